@@ -1,0 +1,4 @@
+name: bramble
+description: A Kubernetes cluster on your own hosts
+runtime: nodejs
+main: index.ts
