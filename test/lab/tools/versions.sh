@@ -1,0 +1,20 @@
+# shellcheck shell=bash disable=SC2034
+# The tools' versions. Pulumi's follow package.json (released) and the go.mod files (offline).
+GO_VERSION=1.25
+KUBECTL_VERSION=1.34.3
+TRAEFIK_VERSION=3.6.12
+SHELLCHECK_VERSION=0.11.0
+ACTIONLINT_VERSION=1.7.12
+
+# sdk_version NAME: the version of @pulumi/NAME that the product depends on.
+sdk_version() {
+  node -p 'require(process.argv[1]).dependencies["@pulumi/" + process.argv[2]]' "$CHECKOUT/package.json" "$1"
+}
+
+# pulumi_url: the released CLI's archive for this machine.
+pulumi_url() {
+  local version arch
+  version=$(sdk_version pulumi)
+  arch=$(architecture)
+  echo "https://github.com/pulumi/pulumi/releases/download/v$version/pulumi-v$version-linux-${arch/amd64/x64}.tar.gz"
+}
