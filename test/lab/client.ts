@@ -1,0 +1,76 @@
+// The lab's command line, for tests. Every call resolves to { status, stdout, stderr }.
+// `lab`, `ssh` and `run` leave the status to the caller; the rest reject unless it is 0.
+import { spawn } from "node:child_process";
+import path from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+
+export const cli = path.join(__dirname, "lab");
+export const checkout = path.join(__dirname, "../..");
+
+const state = "/var/lib/bramble-lab";
+/** Served at http://10.77.0.1/www/. */
+export const www = path.join(state, "www");
+/** One line a request: client address, method, URL, status. */
+export const requestLog = path.join(state, "requests.log");
+/** The home folder of what `run` runs. */
+export const home = path.join(state, "home");
+export const backend = path.join(state, "backend");
+
+export const address = (host) => `10.77.0.${10 + Number(host.replace("pi-", ""))}`;
+
+function call(args, { cwd = checkout, env = {}, input = "" } = {}) {
+  return new Promise((resolve, reject) => {
+    const child = spawn(cli, args.map(String), { cwd, env: { ...process.env, ...env } });
+    const output = { stdout: "", stderr: "" };
+    for (const stream of ["stdout", "stderr"]) {
+      child[stream].setEncoding("utf8").on("data", (text) => (output[stream] += text));
+    }
+    child.on("error", reject);
+    child.on("close", (status) => resolve({ status, ...output }));
+    // A command may end without reading its input.
+    child.stdin.on("error", (error) => error.code === "EPIPE" || reject(error));
+    child.stdin.end(input);
+  });
+}
+
+export const lab = (...args) => call(args);
+
+async function must(...args) {
+  const result = await call(args.filter((arg) => arg !== undefined));
+  if (result.status !== 0)
+    throw new Error(`lab ${args.join(" ")} exited ${result.status}:\n${result.stderr}`);
+  return result;
+}
+
+export const up = (count) => must("up", count);
+export const down = () => must("down");
+export const off = (host) => must("off", host);
+export const on = (host) => must("on", host);
+export const reimage = (host, userDataFile) => must("reimage", host, userDataFile);
+export const disk = (host, sizeOrMove) => must("disk", host, sizeOrMove);
+
+/** Runs `argv` on the lab's network. Options: cwd (the checkout by default), env (added), input. */
+export const run = (argv, options) => call(["run", ...argv], options);
+
+/** Runs a bash script on a host, as pi or as root. */
+export function ssh(host, script, { root = false, input = "" } = {}) {
+  const quoted = `'${script.replaceAll("'", `'\\''`)}'`;
+  return call(["ssh", host, `${root ? "sudo " : ""}bash -c ${quoted}`], { input });
+}
+
+/** Repeats `attempt` until it neither throws nor returns false, and resolves to what it returned. */
+export async function eventually(what, attempt, seconds = 60) {
+  const deadline = Date.now() + seconds * 1000;
+  let last;
+  do {
+    try {
+      const result = await attempt();
+      if (result !== false) return result;
+      last = "it was still false";
+    } catch (error) {
+      last = error.message;
+    }
+    await pause(500);
+  } while (Date.now() < deadline);
+  throw new Error(`Waited ${seconds} s for ${what}: ${last}`);
+}

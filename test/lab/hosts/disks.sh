@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# A host's disks. The system disk is a plain copy of the image: containerd cannot put its overlays on
+# an overlay, and a folder leaves no mount to clean up.
+
+MASKED=(
+  apt-daily.timer apt-daily-upgrade.timer console-getty.service e2scrub_all.timer e2scrub_reap.service
+  fstrim.timer proc-sys-fs-binfmt_misc.automount proc-sys-fs-binfmt_misc.mount systemd-binfmt.service
+  sys-kernel-config.mount sys-kernel-debug.mount sys-kernel-tracing.mount systemd-modules-load.service
+  systemd-networkd-wait-online.service systemd-pstore.service
+)
+
+# write_system_disk HOST [USER_DATA]
+write_system_disk() {
+  local folder=$STATE/hosts/$1 unit
+  local root=$folder/root.partial
+  local seed=$root/var/lib/cloud/seed/nocloud
+  mkdir -p "$folder"
+  # The rename comes first so that a half-erased disk is never taken for a whole one.
+  rm -rf --one-file-system "$root"
+  [[ ! -d $folder/root ]] || mv "$folder/root" "$root"
+  rm -rf --one-file-system "$root"
+  cp -a --reflink=auto "$STATE/image/rootfs" "$root"
+  umask 022
+  tar -C "$HOSTS/files" --mode=u=rwX,go=rX -c . | tar -C "$root" -x --no-same-owner
+  mkdir -p "$seed" "$root"/{opt/lab,var/log/journal,usr/lib/systemd/system/sysinit.target.wants}
+  ln -s ../lab-host.service "$root/usr/lib/systemd/system/sysinit.target.wants/"
+  for unit in "${MASKED[@]}"; do ln -sf /dev/null "$root/etc/systemd/system/$unit"; done
+
+  echo "$1" >"$root/etc/hostname"
+  { printf '127.0.0.1 localhost\n::1 localhost\n%s github.com\n' "$SUBNET.1" && host_names; } >"$root/etc/hosts"
+  echo "deb [trusted=yes] http://$SUBNET.1/apt ./" >"$root/etc/apt/sources.list"
+  tee -a "$root"/{usr/local/share/ca-certificates/lab.crt,etc/ssl/certs/ca-certificates.crt} \
+    <"$STATE/tls/ca.crt" >/dev/null
+
+  printf 'instance-id: %s\nlocal-hostname: %s\n' "$1" "$1" >"$seed/meta-data"
+  if (($# > 1)); then
+    cat -- "$2"
+  else
+    printf '#cloud-config\nssh_authorized_keys: ["%s"]\n' "$(<"$STATE/home/.ssh/id_ed25519.pub")"
+  fi | install -m 600 /dev/stdin "$seed/user-data"
+  mv "$root" "$folder/root"
+}
+
+# create_data_disk HOST SIZE
+create_data_disk() {
+  local folder=$STATE/hosts/$1
+  [[ $2 =~ ^[1-9][0-9]*[MG]$ ]] || die "A disk's size looks like 512M or 2G, not '$2'."
+  rm -f "$folder"/{plugged,unplugged}.img
+  truncate -s "$2" "$folder/plugged.img"
+}
+
+# move_data_disk HOST FROM TO
+move_data_disk() {
+  local folder=$STATE/hosts/$1
+  [[ ! -f $folder/$3.img ]] || return 0
+  [[ -f $folder/$2.img ]] || die "$1 has no data disk. Give it one with \`lab disk $1\`."
+  mv "$folder/$2.img" "$folder/$3.img"
+}

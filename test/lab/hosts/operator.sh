@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# The operator's side of the lab: a home folder, a Pulumi backend, and `lab run`.
+
+create_home() {
+  local home=$STATE/home.partial
+  [[ ! -d $STATE/home ]] || return 0
+  rm -rf "$home"
+  install -d -m 700 "$home" "$home/.ssh" "$home/.pulumi/plugins" "$STATE/backend"
+  ssh-keygen -q -t ed25519 -N '' -C bramble-lab -f "$home/.ssh/id_ed25519"
+  printf 'Host *\n  User pi\n  StrictHostKeyChecking accept-new\n' | install -m 600 /dev/stdin "$home/.ssh/config"
+  touch "$home/.ssh/known_hosts"
+  # OpenSSH finds the home folder here, and ignores $HOME.
+  awk -F: -v OFS=: -v home="$STATE/home" '$3 == 0 { $6 = home } 1' /etc/passwd >"$STATE/etc-passwd"
+  { cat /etc/hosts && echo && host_names; } >"$STATE/etc-hosts"
+  chmod 644 "$STATE"/etc-{passwd,hosts}
+  mv "$home" "$STATE/home"
+}
+
+lab_run() {
+  local pulumi='' kubectl
+  need_lab
+  # Tools are installed out here, since the LAN has no way out. A first Pulumi build takes minutes,
+  # so programs that are known not to need it go ahead without.
+  case $1 in
+    ssh | ssh-keygen | ssh-keyscan | scp | curl | ip) ;;
+    *)
+      kubectl=$("$TOOLS/install" kubectl)
+      PATH=$kubectl/bin:$PATH
+      [[ $1 == kubectl ]] || pulumi=$("$TOOLS/install" pulumi)
+      ;;
+  esac
+  [[ $1 != pulumi ]] || "$TOOLS/install" node-modules >/dev/null
+  BRAMBLE_CACHE=$CACHE exec nsenter --net="$LAN_PATH" unshare --mount --propagation slave \
+    "$HOSTS/enter" "$pulumi" "$@"
+}

@@ -1,0 +1,44 @@
+# shellcheck shell=bash disable=SC2034
+# Where the lab keeps its state, and what its hosts are called.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "${BASH_SOURCE[0]}")/../tools/common.sh"
+shopt -s nullglob
+
+HOSTS=$CHECKOUT/test/lab/hosts
+STATE=/var/lib/bramble-lab
+LAN=bramble-lab
+LAN_PATH=/run/netns/$LAN
+SUBNET=10.77.0
+MAX_HOSTS=20
+
+address() { echo "$SUBNET.$((10 + ${1#pi-}))"; }
+
+host_names() {
+  local number
+  for ((number = 1; number <= MAX_HOSTS; number++)); do echo "$(address "pi-$number") pi-$number"; done
+}
+
+need_lab() {
+  if [[ ! -d $STATE/home ]] || ! lan_exists; then
+    die "The lab is down. Start it with \`npm run -s lab -- up\`."
+  fi
+}
+
+need_host() {
+  need_lab
+  [[ $1 =~ ^pi-[0-9]+$ && -d $STATE/hosts/$1 ]] ||
+    die "The lab has no host '$1'. Hosts are named pi-1, pi-2 and so on, and \`lab up N\` adds more."
+}
+
+lan_exists() { nsenter --net="$LAN_PATH" true 2>/dev/null; }
+
+on_lan() { nsenter --net="$LAN_PATH" "$@"; }
+
+# eventually WHAT SECONDS COMMAND...: repeats COMMAND until it succeeds.
+eventually() {
+  local deadline=$((SECONDS + $2))
+  until "${@:3}"; do
+    ((SECONDS < deadline)) || die "Waited $2 s for $1."
+    sleep 0.1
+  done
+}

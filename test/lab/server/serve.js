@@ -1,0 +1,49 @@
+// What lab hosts can download: k3s releases, Debian packages, and a scratch folder for tests.
+// usage: node serve.js STATE_FOLDER ADDRESS
+const fs = require("node:fs");
+const http = require("node:http");
+const https = require("node:https");
+const path = require("node:path");
+const { pipeline } = require("node:stream");
+
+const [state, address] = process.argv.slice(2);
+
+const plainRoutes = { "/k3s/": "k3s/releases", "/apt/": "image/apt", "/www/": "www" };
+const githubRoutes = { "/k3s-io/k3s/releases/download/": "k3s/releases" };
+
+function locate(routes, url) {
+  // Normalised after decoding, so that no ".." is left to climb out of a route's folder.
+  const wanted = path.posix.normalize(decodeURIComponent(url.split("?")[0]));
+  const prefix = Object.keys(routes).find((route) => wanted.startsWith(route));
+  if (!prefix) return undefined;
+  const file = path.join(state, routes[prefix], wanted.slice(prefix.length));
+  const stats = fs.statSync(file);
+  return stats.isFile() ? { file, size: stats.size } : undefined;
+}
+
+function serve(origin, routes) {
+  return (request, response) => {
+    let found;
+    try {
+      found = locate(routes, request.url);
+    } catch {
+      // A malformed path and a missing file are both "not found".
+    }
+    const status = found ? 200 : 404;
+    const line = [request.socket.remoteAddress, request.method, origin + request.url, status].join(" ");
+    fs.appendFileSync(path.join(state, "requests.log"), `${line}\n`);
+    response.writeHead(status, { "Content-Length": found?.size ?? 0 });
+    if (!found || request.method === "HEAD") response.end();
+    else pipeline(fs.createReadStream(found.file), response, (error) => error && console.error(line, error));
+  };
+}
+
+const tls = {
+  key: fs.readFileSync(path.join(state, "tls/server.key")),
+  cert: fs.readFileSync(path.join(state, "tls/server.crt")),
+};
+
+// The lab waits for port 443, so that one opens last.
+http.createServer(serve(`http://${address}`, plainRoutes)).listen(80, address, () => {
+  https.createServer(tls, serve("https://github.com", githubRoutes)).listen(443, address);
+});
