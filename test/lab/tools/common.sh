@@ -73,3 +73,9 @@ architecture() {
     *) die "The lab has no tools for $(uname -m). Use an amd64 or arm64 machine." ;;
   esac
 }
+
+# quick_go GO_FOLDER VERB MODULE_FOLDER ARG...: compiles unoptimised, which more than halves the wait.
+# Calls with the same flags share Go's build cache.
+quick_go() {
+  CGO_ENABLED=0 GOGC=400 "$1/bin/go" "$2" -C "$3" -buildvcs=false -gcflags='all=-N -l -dwarf=false' "${@:4}"
+}

@@ -1,11 +1,11 @@
 # shellcheck shell=bash
 # The offline tool set: Go modules built here, conda-forge's programs, and the plugin stand-ins.
 
-# go_build MODULE_FOLDER ARG...: unoptimised, which more than halves the wait.
+# go_build MODULE_FOLDER ARG...
 go_build() {
   local go
   go=$(go_toolchain)
-  CGO_ENABLED=0 GOGC=400 "$go/bin/go" build -C "$1" -buildvcs=false -gcflags='all=-N -l -dwarf=false' "${@:2}"
+  quick_go "$go" build "$@"
 }
 
 build_engine() {
@@ -25,7 +25,7 @@ assemble_pulumi() {
   local name plugin
   mkdir "$1/bin"
   ln "$2/pulumi" "$2/pulumi-language-nodejs" "$1/bin/"
-  say "Building the command and random stand-ins (about a minute)"
+  say "Building the command and random stand-ins (once; about 2 minutes)"
   for name in kubernetes command random; do
     plugin=$1/plugins/resource-$name-v$(sdk_version "$name")/pulumi-resource-$name
     mkdir -p "${plugin%/*}"
