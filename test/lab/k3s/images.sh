@@ -1,0 +1,57 @@
+# shellcheck shell=bash
+# Container images made of Debian's programs, under the names that a registry would serve.
+
+PAUSE_IMAGE=rancher/mirrored-pause:3.6
+MARKER_IMAGE=lab/airgap-marker:1
+
+# pack ROOT ARCHIVE CONFIG NAME...: a one-layer image in the format of `docker save`.
+pack() {
+  local root=$1 archive=$2 config=$3 work names
+  work=$(mktemp -d "$root.XXXX")
+  tar -C "$root" --sort=name --mtime=@0 --owner=0 --group=0 -cf "$work/layer.tar" .
+  printf '{"architecture":"%s","os":"linux","config":%s,"rootfs":{"type":"layers","diff_ids":["sha256:%s"]}}' \
+    "$ARCH" "$config" "$(sha256sum <"$work/layer.tar" | cut -d' ' -f1)" >"$work/config.json"
+  printf -v names '"%s",' "${@:4}"
+  printf '[{"Config":"config.json","RepoTags":[%s],"Layers":["layer.tar"]}]' "${names%,}" >"$work/manifest.json"
+  tar -C "$work" -cf "$archive" manifest.json config.json layer.tar
+}
+
+add_busybox() {
+  local root=$1 debian=$2 applet
+  install -D "$debian/usr/bin/busybox" "$root/bin/busybox"
+  install -d -m 1777 "$root/tmp"
+  for applet in $("$root/bin/busybox" --list); do
+    [[ $applet == busybox ]] || ln -s busybox "$root/bin/$applet"
+  done
+}
+
+add_nginx() {
+  local root=$1 debian=$2 libraries library
+  libraries=$debian/usr/lib/$(uname -m)-linux-gnu
+  install -D "$debian/usr/sbin/nginx" "$root/usr/sbin/nginx"
+  install -D -m 644 "$debian/etc/nginx/mime.types" "$root/etc/nginx/mime.types"
+  for library in $("$libraries"/ld-linux-*.so.? --library-path "$libraries" --list "$root/usr/sbin/nginx" | grep -o "$libraries/[^ ]*"); do
+    install -D -t "$root/lib" "$library"
+  done
+  ln -s lib "$root/lib64"
+  mkdir -p "$root/var/log/nginx"
+  ln -s /dev/stdout "$root/var/log/nginx/access.log"
+  echo 'nginx:x:101:101::/:/bin/false' >"$root/etc/passwd"
+  echo 'nginx:x:101:' >"$root/etc/group"
+}
+
+# build_images FOLDER AIRGAP_ARCHIVE DEBIAN_ROOT
+build_images() (
+  local out=$1 airgap=$2 debian=$3 work=$1/work
+  local pause='{"Entrypoint":["/pause","-P"],"User":"65535:65535"}' path='"Env":["PATH=/usr/sbin:/bin"]'
+  umask 022
+  install -D "$debian/usr/bin/catatonit" "$work/pause/pause"
+  pack "$work/pause" "$out/pause.tar" "$pause" "$PAUSE_IMAGE"
+  pack "$work/pause" "$airgap" "$pause" "$PAUSE_IMAGE" "$MARKER_IMAGE"
+  add_busybox "$work/busybox" "$debian"
+  pack "$work/busybox" "$out/busybox.tar" "{$path,\"Cmd\":[\"sh\"]}" "$BUSYBOX_IMAGE"
+  add_busybox "$work/nginx" "$debian"
+  add_nginx "$work/nginx" "$debian"
+  pack "$work/nginx" "$out/nginx.tar" "{$path,\"User\":\"101\",\"Cmd\":[\"nginx\",\"-g\",\"daemon off;\"]}" "$NGINX_IMAGE"
+  rm -r "$work"
+)
