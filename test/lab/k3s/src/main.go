@@ -1,5 +1,75 @@
+// A stand-in for k3s: its command line, tokens and join rules in front of real etcd, Kubernetes and containerd.
 package main
 
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+)
+
+// Set by the build.
 var version string
 
-func main() { panic("the stand-in for k3s " + version + " has no commands yet") }
+const adminKubeconfig = "/etc/rancher/k3s/k3s.yaml"
+
+func main() {
+	args := os.Args[1:]
+	if name := filepath.Base(os.Args[0]); name == "kubectl" || name == "ctr" || name == "crictl" {
+		args = append([]string{name}, args...)
+	}
+	if len(args) == 0 {
+		fatal("usage: k3s server | agent | kubectl | ctr | --version")
+	}
+	switch args[0] {
+	case "--version", "-v":
+		fmt.Printf("k3s version %s (stand-in)\ngo version %s\n", version, runtime.Version())
+	case "kubectl":
+		if exists(adminKubeconfig) {
+			defaultEnv("KUBECONFIG", adminKubeconfig)
+		}
+		become("kubectl", args[1:])
+	case "ctr":
+		defaultEnv("CONTAINERD_ADDRESS", containerdSocket)
+		defaultEnv("CONTAINERD_NAMESPACE", "k8s.io")
+		become("ctr", args[1:])
+	case "server", "agent":
+		serve(args[0], args[1:])
+	case "crictl", "etcd-snapshot", "token", "certificate", "secrets-encrypt", "check-config", "completion":
+		fatal("%s is not implemented in the stand-in", args[0])
+	default:
+		fatal("No help topic for '%s'", args[0])
+	}
+}
+
+func serve(role string, args []string) {
+	config, err := loadConfig(role, args)
+	check(err, "Error")
+	exitOnSignal()
+	if role == "server" {
+		runServer(config)
+	} else {
+		runAgent(config)
+	}
+	select {}
+}
+
+// program is the path of one of the real programs.
+func program(name string) string {
+	if strings.HasPrefix(name, "kube") {
+		return filepath.Join("/opt/lab/kubernetes", version, name)
+	}
+	return filepath.Join("/opt/lab/bin", name)
+}
+
+func become(name string, args []string) {
+	check(syscall.Exec(program(name), append([]string{name}, args...), os.Environ()), name)
+}
+
+func defaultEnv(name, value string) {
+	if os.Getenv(name) == "" {
+		os.Setenv(name, value)
+	}
+}

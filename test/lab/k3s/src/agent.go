@@ -1,0 +1,87 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"net/url"
+	"time"
+)
+
+// An Agent is the part that every node runs, servers included.
+type Agent struct {
+	Config
+	Identity
+	url    string
+	shared Shared
+}
+
+func (a *Agent) pair(name string) Pair { return Pair(a.path("agent", name)) }
+
+func (a *Agent) client(name string) *Client {
+	return newClient(a.url, clientTLS(a.pair("server-ca").crt(), a.pair(name)))
+}
+
+func runAgent(config Config) {
+	info("Starting k3s agent %s (stand-in)", version)
+	token := config.token("token")
+	if token == "" {
+		fatal("Error: --token is required")
+	}
+	if config.get("server") == "" {
+		fatal("Error: --server is required")
+	}
+	if seed := must(url.Parse(config.get("server"))); seed.Scheme != "https" {
+		fatal("Error: only https:// URLs are supported, invalid scheme: %s", seed)
+	}
+	a := &Agent{Config: config, Identity: identify(config), url: "https://" + balancerAddr}
+	balancer := startBalancer(config.get("server"), a.path("agent/etc/k3s-agent-load-balancer.json"))
+	a.enrol(token, balancer.moveOn)
+	go balancer.follow(a.client("client-kubelet"))
+	<-startContainerd(config)
+	a.startNode()
+	info("k3s agent is up and running")
+	notifyReady()
+}
+
+// enrol fetches the cluster's settings and this node's certificates, however long that takes.
+func (a *Agent) enrol(token string, onFailure func()) {
+	var supervisor *Client
+	retry("Failed to validate connection to cluster at "+a.get("server"), time.Second, func() (err error) {
+		if supervisor, err = connect(a.url, "node", token); err != nil {
+			onFailure()
+		}
+		return err
+	})
+	supervisor.header.Set("k3s-Node-Name", a.name)
+	supervisor.header.Set("k3s-Node-Password", a.password)
+	supervisor.header.Set("k3s-Node-IP", a.ip)
+	retry("Waiting to retrieve agent configuration; server is not ready", time.Second, func() error {
+		err := a.fetchCredentials(supervisor)
+		if err != nil {
+			onFailure()
+		}
+		return err
+	})
+}
+
+func (a *Agent) fetchCredentials(supervisor *Client) error {
+	if err := supervisor.get("/v1-k3s/config", &a.shared); err != nil {
+		return fmt.Errorf("failed to retrieve configuration from server: %w", err)
+	}
+	for _, name := range []string{"client-ca", "server-ca", "serving-kubelet", "client-kubelet", "client-kube-proxy", "client-k3s-controller"} {
+		var content []byte
+		if err := supervisor.get("/v1-k3s/"+name+".crt", &content); hasStatus(err, 403) {
+			return errors.New("Node password rejected, duplicate hostname or contents of '/etc/rancher/node/password' " +
+				"may not match server node-passwd entry, try enabling a unique node name with the --with-node-id flag")
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", a.pair(name).crt(), err)
+		}
+		if i := bytes.Index(content, []byte("-----BEGIN EC PRIVATE KEY")); i >= 0 {
+			a.pair(name).save(content[:i], content[i:])
+		} else {
+			write(a.pair(name).crt(), content, 0o600)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"cmp"
+	"strconv"
+	"time"
+)
+
+// kube-apiserver shares the supervisor's port on an address of its own, so that the
+// `kubernetes` Service, which takes its port from the apiserver, leads to the supervisor.
+const (
+	apiserverIP  = "127.0.0.2"
+	apiserverURL = "https://" + apiserverIP + ":6443"
+)
+
+func (s *Server) issueCertificates() {
+	hosts := append(s.split("tls-san"), "127.0.0.1", "::1", "localhost", s.name, s.ip, nth(s.shared.ServiceIPRange, 1),
+		"kubernetes", "kubernetes.default", "kubernetes.default.svc", "kubernetes.default.svc."+s.shared.ClusterDomain)
+	for _, flag := range []string{"node-ip", "node-external-ip", "advertise-address"} {
+		hosts = append(hosts, s.split(flag)...)
+	}
+	s.pair("serving-supervisor").save(s.pair("server-ca").issue("k3s", "k3s", hosts...))
+	s.pair("serving-kube-apiserver").save(s.pair("server-ca").issue("kube-apiserver", "", apiserverIP))
+	s.pair("client-admin").save(s.pair("client-ca").issue("system:admin", "system:masters"))
+	s.pair("client-kube-apiserver").save(s.pair("client-ca").issue("system:apiserver", "system:masters"))
+	s.pair("client-auth-proxy").save(s.pair("request-header-ca").issue("system:auth-proxy", ""))
+	s.pair("etcd/client").save(s.pair("etcd/server-ca").issue("etcd-client", ""))
+	s.pair("etcd/server-client").save(s.pair("etcd/server-ca").issue("etcd-server", "", "127.0.0.1", s.ip))
+	s.pair("etcd/peer-server-client").save(s.pair("etcd/peer-ca").issue("etcd-peer", "", "127.0.0.1", s.ip))
+
+	s.api = newClient(apiserverURL, clientTLS(s.pair("server-ca").crt(), s.pair("client-admin")))
+	s.etcd = s.etcdAt(localEtcd)
+}
+
+func (s *Server) startControlPlane() {
+	start("kube-apiserver", s.apiserverOptions().args(s.Config["kube-apiserver-arg"]...))
+	retry("Waiting for API server to become available", 250*time.Millisecond, func() error { return s.api.get("/readyz", nil) })
+
+	kubeconfig := writeKubeconfig(s.path("server/cred/admin.kubeconfig"), apiserverURL, s.pair("server-ca").crt(), s.pair("client-admin"))
+	elect := strconv.FormatBool(s.embedded)
+	start("kube-controller-manager", Options{
+		"allocate-node-cidrs":              "true",
+		"cluster-cidr":                     s.shared.ClusterIPRange.String(),
+		"kube-api-qps":                     "100",
+		"kubeconfig":                       kubeconfig,
+		"leader-elect":                     elect,
+		"root-ca-file":                     s.pair("server-ca").crt(),
+		"secure-port":                      "0",
+		"service-account-private-key-file": s.pair("service").key(),
+		"service-cluster-ip-range":         s.shared.ServiceIPRange.String(),
+	}.args(s.Config["kube-controller-manager-arg"]...))
+	start("kube-scheduler", Options{"kubeconfig": kubeconfig, "leader-elect": elect, "secure-port": "0"}.args(s.Config["kube-scheduler-arg"]...))
+}
+
+func (s *Server) apiserverOptions() Options {
+	issuer := "https://kubernetes.default.svc." + s.shared.ClusterDomain
+	return Options{
+		"advertise-address":                  cmp.Or(s.get("advertise-address"), s.ip),
+		"allow-privileged":                   "true",
+		"anonymous-auth":                     "false",
+		"api-audiences":                      issuer + ",k3s",
+		"authorization-mode":                 "Node,RBAC",
+		"bind-address":                       apiserverIP,
+		"client-ca-file":                     s.pair("client-ca").crt(),
+		"enable-admission-plugins":           "NodeRestriction",
+		"etcd-cafile":                        s.pair("etcd/server-ca").crt(),
+		"etcd-certfile":                      s.pair("etcd/client").crt(),
+		"etcd-keyfile":                       s.pair("etcd/client").key(),
+		"etcd-servers":                       localEtcd,
+		"kubelet-certificate-authority":      s.pair("server-ca").crt(),
+		"kubelet-client-certificate":         s.pair("client-kube-apiserver").crt(),
+		"kubelet-client-key":                 s.pair("client-kube-apiserver").key(),
+		"kubelet-preferred-address-types":    "InternalIP",
+		"permit-address-sharing":             "true",
+		"permit-port-sharing":                "true",
+		"profiling":                          "false",
+		"proxy-client-cert-file":             s.pair("client-auth-proxy").crt(),
+		"proxy-client-key-file":              s.pair("client-auth-proxy").key(),
+		"requestheader-allowed-names":        "system:auth-proxy",
+		"requestheader-client-ca-file":       s.pair("request-header-ca").crt(),
+		"requestheader-extra-headers-prefix": "X-Remote-Extra-",
+		"requestheader-group-headers":        "X-Remote-Group",
+		"requestheader-username-headers":     "X-Remote-User",
+		"secure-port":                        "6443",
+		"service-account-issuer":             issuer,
+		"service-account-key-file":           s.pair("service").key(),
+		"service-account-signing-key-file":   s.pair("service").key(),
+		"service-cluster-ip-range":           s.shared.ServiceIPRange.String(),
+		"service-node-port-range":            cmp.Or(s.get("service-node-port-range"), "30000-32767"),
+		"tls-cert-file":                      s.pair("serving-kube-apiserver").crt(),
+		"tls-private-key-file":               s.pair("serving-kube-apiserver").key(),
+		"version":                            version,
+	}
+}

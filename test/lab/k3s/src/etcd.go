@@ -1,0 +1,99 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+)
+
+const localEtcd = "https://127.0.0.1:2379"
+
+func (s *Server) peerURL() string { return "https://" + s.ip + ":2380" }
+
+func (s *Server) etcdAt(url string) *Client {
+	client := newClient(url, clientTLS(s.pair("etcd/server-ca").crt(), s.pair("etcd/client")))
+	client.http.Timeout = 5 * time.Second
+	return client
+}
+
+// startEtcd returns once this server is a voter in a cluster that has quorum.
+func (s *Server) startEtcd() {
+	folder, clientURLs := s.settleStore(), localEtcd
+	if s.embedded {
+		clientURLs += ",https://" + s.ip + ":2379"
+	}
+	s.memberName = remembered(folder+"/name", s.name+"-"+randomHex(4))
+	serving, peer := s.pair("etcd/server-client"), s.pair("etcd/peer-server-client")
+	options := Options{
+		"name":                        s.memberName,
+		"data-dir":                    folder,
+		"listen-client-urls":          clientURLs,
+		"advertise-client-urls":       "https://" + s.ip + ":2379",
+		"listen-peer-urls":            s.peerURL(),
+		"initial-advertise-peer-urls": s.peerURL(),
+		"initial-cluster":             s.memberName + "=" + s.peerURL(),
+		"cert-file":                   serving.crt(),
+		"key-file":                    serving.key(),
+		"trusted-ca-file":             s.pair("etcd/server-ca").crt(),
+		"client-cert-auth":            "true",
+		"peer-cert-file":              peer.crt(),
+		"peer-key-file":               peer.key(),
+		"peer-trusted-ca-file":        s.pair("etcd/peer-ca").crt(),
+		"peer-client-cert-auth":       "true",
+		"heartbeat-interval":          "250",
+		"election-timeout":            "2500",
+		"log-level":                   "warn",
+	}
+	if s.sponsor != nil {
+		options["initial-cluster"], options["initial-cluster-state"] = s.joinEtcd(), "existing"
+	}
+	cmd := child("etcd", options.args(s.Config["etcd-arg"]...)...)
+	cmd.Stderr = removalWatcher(folder + "/tombstone")
+	supervise(cmd, func() bool {
+		if !exists(folder + "/tombstone") {
+			return false
+		}
+		info("This node has been removed from the cluster - please restart k3s to rejoin the cluster")
+		return true
+	})
+	retry("Failed to test etcd connection", 250*time.Millisecond, s.testEtcd)
+}
+
+// settleStore gives the datastore's folder, into which it migrates a standalone store that becomes a cluster.
+func (s *Server) settleStore() string {
+	embedded, lone, marker := s.path("server/db/etcd"), s.path("server/db/standalone"), s.path("server/db/state.db")
+	if !s.embedded {
+		write(marker, "", 0o600)
+		return lone
+	}
+	if s.sponsor == nil && exists(marker) && !exists(embedded) {
+		info("Migrating content from sqlite to etcd")
+		check(os.Rename(lone, embedded), "Error")
+		check(os.Rename(marker, marker+".migrated"), "Error")
+	}
+	return embedded
+}
+
+// A removalWatcher passes etcd's log on, and leaves a tombstone when the member is removed.
+type removalWatcher string
+
+func (tombstone removalWatcher) Write(log []byte) (int, error) {
+	if bytes.Contains(log, []byte("the member has been permanently removed from the cluster")) {
+		write(string(tombstone), "", 0o600)
+	}
+	return os.Stderr.Write(log)
+}
+
+func (s *Server) testEtcd() error {
+	// A learner, or a member without quorum, cannot serve a read.
+	if err := s.etcd.call("POST", "/v3/kv/range", object{"key": []byte("health")}, nil); err != nil || !s.embedded {
+		return err
+	}
+	members, err := listMembers(s.etcd)
+	if err == nil && !slices.ContainsFunc(members, func(m Member) bool { return m.Name == s.memberName && m.at(s.ip) }) {
+		return fmt.Errorf("this server is a not a member of the etcd cluster. Found %v, expect: %s=%s", members, s.memberName, s.peerURL())
+	}
+	return err
+}

@@ -1,0 +1,83 @@
+package main
+
+import "strings"
+
+type kind int
+
+const (
+	text kind = iota + 1
+	list
+	boolean
+	integer
+	duration
+)
+
+// The flags of k3s v1.33 and v1.34.
+var sharedFlags = map[kind]string{
+	text: `bind-address config container-runtime-endpoint data-dir default-runtime flannel-cni-conf flannel-conf
+		flannel-iface image-credential-provider-bin-dir image-credential-provider-config image-service-endpoint log
+		node-name pause-image private-registry resolv-conf server snapshotter token token-file vmodule vpn-auth
+		vpn-auth-file`,
+	list: `airgap-extra-registry kube-proxy-arg kubelet-arg node-external-dns node-external-ip node-internal-dns
+		node-ip node-label node-taint`,
+	boolean: `alsologtostderr debug disable-default-registry-endpoint docker enable-pprof nonroot-devices
+		prefer-bundled-bin protect-kernel-defaults rootless selinux with-node-id`,
+	integer: `lb-server-port v`,
+}
+
+var agentFlags = map[kind]string{
+	boolean: `disable-apiserver-lb`,
+}
+
+var serverFlags = map[kind]string{
+	text: `advertise-address agent-token agent-token-file apiserver-bind-address cluster-domain
+		cluster-reset-restore-path datastore-cafile datastore-certfile datastore-endpoint datastore-keyfile
+		default-local-storage-path egress-selector-mode etcd-s3-access-key etcd-s3-bucket etcd-s3-bucket-lookup-type
+		etcd-s3-config-secret etcd-s3-endpoint etcd-s3-endpoint-ca etcd-s3-folder etcd-s3-proxy etcd-s3-region
+		etcd-s3-secret-key etcd-s3-session-token etcd-snapshot-dir etcd-snapshot-name etcd-snapshot-schedule-cron
+		flannel-backend helm-job-image secrets-encryption-provider service-node-port-range servicelb-namespace
+		system-default-registry write-kubeconfig write-kubeconfig-group write-kubeconfig-mode`,
+	list: `cluster-cidr cluster-dns disable etcd-arg helm-controller-arg kube-apiserver-arg kube-cloud-controller-arg
+		kube-cloud-controller-manager-arg kube-controller-arg kube-controller-manager-arg kube-scheduler-arg
+		service-cidr tls-san`,
+	boolean: `cluster-init cluster-reset disable-agent disable-apiserver disable-cloud-controller
+		disable-controller-manager disable-etcd disable-helm-controller disable-kube-proxy disable-network-policy
+		disable-scheduler embedded-registry etcd-disable-snapshots etcd-expose-metrics etcd-s3 etcd-s3-insecure
+		etcd-s3-skip-ssl-verify etcd-snapshot-compress flannel-external-ip flannel-ipv6-masq kine-tls
+		secrets-encryption supervisor-metrics tls-san-security`,
+	integer:  `advertise-port apiserver-port etcd-s3-retention etcd-snapshot-retention https-listen-port supervisor-port`,
+	duration: `etcd-s3-timeout etcd-snapshot-reconcile-interval`,
+}
+
+var flagAliases = map[string]string{"c": "config", "d": "data-dir", "s": "server", "t": "token", "i": "node-ip", "o": "write-kubeconfig"}
+
+var flagVariables = map[string]string{
+	"agent-token":           "K3S_AGENT_TOKEN",
+	"agent-token-file":      "K3S_AGENT_TOKEN_FILE",
+	"cluster-init":          "K3S_CLUSTER_INIT",
+	"cluster-reset":         "K3S_CLUSTER_RESET",
+	"config":                "K3S_CONFIG_FILE",
+	"data-dir":              "K3S_DATA_DIR",
+	"datastore-endpoint":    "K3S_DATASTORE_ENDPOINT",
+	"node-name":             "K3S_NODE_NAME",
+	"server":                "K3S_URL",
+	"token":                 "K3S_TOKEN",
+	"token-file":            "K3S_TOKEN_FILE",
+	"write-kubeconfig-mode": "K3S_KUBECONFIG_MODE",
+}
+
+func flagsOf(role string) map[string]kind {
+	own := agentFlags
+	if role == "server" {
+		own = serverFlags
+	}
+	flags := map[string]kind{}
+	for _, table := range []map[kind]string{sharedFlags, own} {
+		for kind, names := range table {
+			for _, name := range strings.Fields(names) {
+				flags[name] = kind
+			}
+		}
+	}
+	return flags
+}

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"strings"
+	"time"
+)
+
+// startNode returns once the Node is registered.
+func (a *Agent) startNode() {
+	prepareNetwork(a.shared.ClusterIPRange.String())
+	start("kubelet", a.kubeletOptions().args(a.Config["kubelet-arg"]...))
+	api := a.client("client-k3s-controller")
+	if a.shared.FlannelBackend != "none" {
+		go followNodes("Failed to sync the pod network", api, a.podNetwork())
+	}
+	self := a.client("client-kubelet")
+	retry("Waiting for the node to register", 250*time.Millisecond, func() error { return self.get("/api/v1/nodes/"+a.name, nil) })
+	if !a.shared.DisableKubeProxy {
+		start("kube-proxy", Options{
+			"cluster-cidr": a.shared.ClusterIPRange.String(),
+			// Zero leaves the kernel's own settings alone.
+			"conntrack-max-per-core":            "0",
+			"conntrack-tcp-timeout-close-wait":  "0s",
+			"conntrack-tcp-timeout-established": "0s",
+			"healthz-bind-address":              "127.0.0.1",
+			"hostname-override":                 a.name,
+			"kubeconfig":                        a.kubeconfig("kubeproxy", "client-kube-proxy"),
+			"proxy-mode":                        "iptables",
+		}.args(a.Config["kube-proxy-arg"]...))
+	}
+}
+
+func (a *Agent) kubeconfig(name, client string) string {
+	return writeKubeconfig(a.path("agent", name+".kubeconfig"), a.url, a.pair("server-ca").crt(), a.pair(client))
+}
+
+func (a *Agent) kubeletOptions() Options {
+	settings := a.path("agent/etc/kubelet.conf")
+	write(settings, toJSON(object{
+		"apiVersion":               "kubelet.config.k8s.io/v1beta1",
+		"kind":                     "KubeletConfiguration",
+		"authentication":           object{"x509": object{"clientCAFile": a.pair("client-ca").crt()}},
+		"cgroupDriver":             "cgroupfs",
+		"clusterDNS":               a.shared.ClusterDNSs,
+		"clusterDomain":            a.shared.ClusterDomain,
+		"containerRuntimeEndpoint": "unix://" + containerdSocket,
+		"failSwapOn":               false,
+		"providerID":               "k3s://" + a.name,
+		"resolvConf":               a.get("resolv-conf"),
+		"tlsCertFile":              a.pair("serving-kubelet").crt(),
+		"tlsPrivateKeyFile":        a.pair("serving-kubelet").key(),
+		// Lab hosts share the machine's disk and kernel: its fullness evicts nothing, and its settings stay.
+		"evictionHard":                object{"memory.available": "1Mi"},
+		"imageGCHighThresholdPercent": 100,
+		"protectKernelDefaults":       true,
+	}), 0o600)
+	options := Options{
+		"config":            settings,
+		"hostname-override": a.name,
+		"kubeconfig":        a.kubeconfig("kubelet", "client-kubelet"),
+		"node-ip":           a.ip,
+		"node-labels":       strings.Join(append([]string{"node.kubernetes.io/instance-type=k3s"}, a.Config["node-label"]...), ","),
+		"version":           version,
+	}
+	if taints := a.Config["node-taint"]; len(taints) > 0 {
+		options["register-with-taints"] = strings.Join(taints, ",")
+	}
+	return options
+}

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"context"
+	"crypto/subtle"
+	"crypto/tls"
+	"crypto/x509"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+const soReusePort = 15
+
+// listen serves port 6443: the supervisor's routes, and the Kubernetes API behind them.
+func (s *Server) listen() {
+	// The port is shared with our apiserver alone: anybody else's hold on it is fatal, as for k3s.
+	must(net.Listen("tcp", ":6443")).Close()
+	sharing := net.ListenConfig{Control: func(_, _ string, socket syscall.RawConn) error {
+		return socket.Control(func(fd uintptr) {
+			check(syscall.SetsockoptInt(int(fd), syscall.SOL_SOCKET, soReusePort, 1), "Error")
+		})
+	}}
+	listener := must(sharing.Listen(context.Background(), "tcp", ":6443"))
+	routes := s.routes()
+	routes.Handle("/", s.apiProxy())
+	server := &http.Server{Handler: routes, ErrorLog: log.New(io.Discard, "", 0), TLSConfig: &tls.Config{
+		Certificates: []tls.Certificate{s.pair("serving-supervisor").load()},
+		ClientAuth:   tls.VerifyClientCertIfGiven,
+		ClientCAs:    pool(read(s.pair("client-ca").crt())),
+	}}
+	go func() { check(server.ServeTLS(listener, "", ""), "server stopped") }()
+}
+
+func clientCertificate(r *http.Request) *x509.Certificate {
+	if len(r.TLS.VerifiedChains) == 0 {
+		return nil
+	}
+	return r.TLS.VerifiedChains[0][0]
+}
+
+// apiProxy vouches for a client's certificate in headers, and passes bearer tokens on.
+func (s *Server) apiProxy() http.Handler {
+	target := must(url.Parse(apiserverURL))
+	proxy := &httputil.ReverseProxy{
+		Transport:     &http.Transport{TLSClientConfig: clientTLS(s.pair("server-ca").crt(), s.pair("client-auth-proxy")), MaxIdleConnsPerHost: 50, DisableCompression: true},
+		FlushInterval: -1,
+		ErrorLog:      log.New(io.Discard, "", 0),
+		ErrorHandler:  func(w http.ResponseWriter, _ *http.Request, _ error) { refuse(w, 503, "apiserver not ready") },
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.SetURL(target)
+			for name := range r.Out.Header {
+				if strings.HasPrefix(name, "X-Remote-") {
+					r.Out.Header.Del(name)
+				}
+			}
+			if certificate := clientCertificate(r.In); certificate != nil {
+				r.Out.Header.Set("X-Remote-User", certificate.Subject.CommonName)
+				r.Out.Header["X-Remote-Group"] = certificate.Subject.Organization
+			}
+		},
+	}
+	return s.whenReady("apiserver not ready", proxy.ServeHTTP)
+}
+
+func (s *Server) whenReady(complaint string, next http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if s.ready.Load() {
+			next(w, r)
+		} else {
+			refuse(w, 503, complaint)
+		}
+	}
+}
+
+// only admits one user, `server` or `node`. A kubelet's certificate counts as `node`.
+func (s *Server) only(role string, next http.HandlerFunc) http.HandlerFunc {
+	passwords := map[string]string{"server": s.serverPassword, "node": s.agentPassword}
+	return func(w http.ResponseWriter, r *http.Request) {
+		user, password, _ := r.BasicAuth()
+		if certificate := clientCertificate(r); certificate != nil && slices.Contains(certificate.Subject.Organization, "system:nodes") {
+			user = "node"
+		} else if r.Header.Get("Authorization") != "" && (password == "" || subtle.ConstantTimeCompare([]byte(password), []byte(passwords[user])) == 0) {
+			logAt("error", "Failed to authenticate request from %s: invalid username/password combination", r.RemoteAddr)
+			refuse(w, 401, "not authorized")
+			return
+		}
+		if user != role {
+			refuse(w, 403, "forbidden")
+			return
+		}
+		next(w, r)
+	}
+}
+
+func isLocal(r *http.Request) bool {
+	host, _, _ := net.SplitHostPort(r.RemoteAddr)
+	return net.ParseIP(host).IsLoopback()
+}
+
+func answer(w http.ResponseWriter, code int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(code)
+	w.Write(append(toJSON(body), '\n'))
+}
+
+func refuse(w http.ResponseWriter, code int, message string) {
+	answer(w, code, object{
+		"kind": "Status", "apiVersion": "v1", "metadata": object{}, "status": "Failure",
+		"message": message, "reason": strings.ReplaceAll(http.StatusText(code), " ", ""), "code": code,
+	})
+}

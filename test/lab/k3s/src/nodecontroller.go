@@ -1,0 +1,88 @@
+package main
+
+import (
+	"errors"
+	"slices"
+)
+
+const (
+	controlPlaneRole = "node-role.kubernetes.io/control-plane"
+	etcdRole         = "node-role.kubernetes.io/etcd"
+	nameAnnotation   = "etcd.k3s.cattle.io/node-name"
+	ipAnnotation     = "etcd.k3s.cattle.io/node-address"
+	removeAnnotation = "etcd.k3s.cattle.io/remove"
+	goneAnnotation   = "etcd.k3s.cattle.io/removed-node-name"
+	nodeFinalizer    = "wrangler.cattle.io/node"
+)
+
+// syncNodes runs on every server at once, so each step bears repeating.
+func (s *Server) syncNodes(nodes []Node) (err error) {
+	for _, node := range nodes {
+		switch held := slices.Contains(node.Metadata.Finalizers, nodeFinalizer); {
+		case node.Metadata.DeletionTimestamp != "" && held:
+			err = errors.Join(err, s.release(node))
+		case node.Metadata.DeletionTimestamp != "":
+		case !held:
+			err = errors.Join(err, s.patch(node, object{"finalizers": []string{nodeFinalizer}}))
+		default:
+			err = errors.Join(err, s.markOwnNode(node), s.honourRemoval(node))
+		}
+	}
+	return err
+}
+
+func (s *Server) patch(node Node, metadata object) error {
+	if err := s.api.call("PATCH", node.url(), object{"metadata": metadata}, nil); !hasStatus(err, 404) {
+		return err
+	}
+	return nil
+}
+
+func (s *Server) release(node Node) error {
+	if annotations := node.Metadata.Annotations; annotations[nameAnnotation] != "" {
+		if err := s.removeMember(annotations[nameAnnotation], annotations[ipAnnotation]); err != nil {
+			return err
+		}
+	}
+	if err := s.forgetNodePassword(node.Metadata.Name); err != nil {
+		return err
+	}
+	return s.patch(node, object{"$deleteFromPrimitiveList/finalizers": []string{nodeFinalizer}})
+}
+
+func (s *Server) markOwnNode(node Node) error {
+	labels, annotations := node.Metadata.Labels, node.Metadata.Annotations
+	switch {
+	case node.Metadata.Name != s.name:
+		return nil
+	case labels[controlPlaneRole] != "true":
+		return s.patch(node, object{"labels": object{controlPlaneRole: "true"}})
+	case !s.embedded:
+		return nil
+	case labels[etcdRole] != "true" || annotations[nameAnnotation] != s.memberName:
+		return s.patch(node, object{
+			"labels":      object{etcdRole: "true"},
+			"annotations": object{nameAnnotation: s.memberName, ipAnnotation: s.ip},
+		})
+	case node.condition("EtcdIsVoter").Status != "True":
+		// Sooner than the leader's next round.
+		return s.reportMember(node)
+	}
+	return nil
+}
+
+func (s *Server) honourRemoval(node Node) error {
+	annotations := node.Metadata.Annotations
+	name, gone := annotations[nameAnnotation], annotations[goneAnnotation]
+	switch {
+	case name == "" || annotations[removeAnnotation] != "true" || gone == name:
+		return nil
+	case gone != "":
+		// The node has joined again as a new member, to which the request does not apply.
+		return s.patch(node, object{"annotations": object{removeAnnotation: nil, goneAnnotation: nil}})
+	}
+	if err := s.removeMember(name, annotations[ipAnnotation]); err != nil {
+		return err
+	}
+	return s.patch(node, object{"annotations": object{goneAnnotation: name, ipAnnotation: nil}})
+}

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"net/http"
+	"os"
+	"slices"
+)
+
+func (s *Server) routes() *http.ServeMux {
+	routes := http.NewServeMux()
+	routes.HandleFunc("/ping", plain([]byte("pong")))
+	routes.HandleFunc("/cacerts", plain(read(s.pair("server-ca").crt())))
+	routes.HandleFunc("/v1-k3s/server-bootstrap", s.only("server", s.serveBootstrap))
+	if s.embedded {
+		routes.HandleFunc("/db/info", func(w http.ResponseWriter, r *http.Request) {
+			if isLocal(r) {
+				s.serveMembers(w, r)
+			} else {
+				s.only("server", s.serveMembers)(w, r)
+			}
+		})
+	}
+	for path, handler := range map[string]http.HandlerFunc{
+		"readyz":                    s.whenReady("runtime core not ready", plain([]byte("ok"))),
+		"config":                    func(w http.ResponseWriter, _ *http.Request) { answer(w, 200, s.shared) },
+		"apiservers":                s.serveAPIServers,
+		"server-ca.crt":             plain(read(s.pair("server-ca").crt())),
+		"client-ca.crt":             plain(read(s.pair("client-ca").crt())),
+		"client-kube-proxy.crt":     s.serveClient("system:kube-proxy"),
+		"client-k3s-controller.crt": s.serveClient("system:k3s-controller"),
+		"client-kubelet.crt": s.serveNode(func(name, _ string) ([]byte, []byte) {
+			return s.pair("client-ca").issue("system:node:"+name, "system:nodes")
+		}),
+		"serving-kubelet.crt": s.serveNode(func(name, ip string) ([]byte, []byte) {
+			return s.pair("server-ca").issue(name, "", name, ip, "localhost", "127.0.0.1")
+		}),
+	} {
+		routes.HandleFunc("/v1-k3s/"+path, s.only("node", handler))
+	}
+	return routes
+}
+
+func plain(content []byte) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/plain")
+		w.Write(content)
+	}
+}
+
+func (s *Server) serveBootstrap(w http.ResponseWriter, _ *http.Request) {
+	if !s.embedded {
+		refuse(w, 400, "etcd disabled")
+		return
+	}
+	files := map[string]bootstrapFile{}
+	for name, file := range bootstrapFiles {
+		path := s.path("server/tls", file)
+		files[name] = bootstrapFile{must(os.Stat(path)).ModTime(), read(path)}
+	}
+	answer(w, 200, files)
+}
+
+func (s *Server) serveMembers(w http.ResponseWriter, _ *http.Request) {
+	members, err := listMembers(s.etcd)
+	if err != nil {
+		refuse(w, 500, "failed to get etcd MemberList: "+err.Error())
+		return
+	}
+	answer(w, 200, object{"members": members})
+}
+
+func (s *Server) serveAPIServers(w http.ResponseWriter, _ *http.Request) {
+	var slice struct {
+		Endpoints []struct{ Addresses []string }
+	}
+	if err := s.api.get("/apis/discovery.k8s.io/v1/namespaces/default/endpointslices/kubernetes", &slice); err != nil {
+		warn("Failed to list apiserver endpoints: %v", err)
+	}
+	addresses := []string{}
+	for _, endpoint := range slice.Endpoints {
+		addresses = append(addresses, endpoint.Addresses[0]+":6443")
+	}
+	answer(w, 200, addresses)
+}
+
+func (s *Server) serveClient(user string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Write(slices.Concat(s.pair("client-ca").issue(user, "")))
+	}
+}
+
+func (s *Server) serveNode(issue func(name, ip string) (crt, key []byte)) http.HandlerFunc {
+	return s.whenReady("runtime core not ready", func(w http.ResponseWriter, r *http.Request) {
+		name, password := r.Header.Get("k3s-Node-Name"), r.Header.Get("k3s-Node-Password")
+		if name == "" || password == "" {
+			refuse(w, 400, "node name or password not set")
+			return
+		}
+		switch err := s.checkNodePassword(name, password); {
+		case err == nil:
+		case name == s.name && password == s.password:
+			// A server checks its own node against the file, and only complains of the secret.
+			warn("Deferred node password secret validation failed: %v", err)
+		case hasStatus(err, 403):
+			logAt("error", "Sending HTTP 403 response to %s: %v", r.RemoteAddr, err)
+			refuse(w, 403, err.Error())
+			return
+		default:
+			refuse(w, 500, err.Error())
+			return
+		}
+		w.Write(slices.Concat(issue(name, r.Header.Get("k3s-Node-IP"))))
+	})
+}

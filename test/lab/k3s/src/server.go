@@ -1,0 +1,94 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+const localSupervisor = "https://127.0.0.1:6443"
+
+type Server struct {
+	Config
+	Identity
+	shared                        Shared
+	serverPassword, agentPassword string
+	// Without embedded etcd, a lone etcd plays SQLite.
+	embedded bool
+	// The server to join through, at the first start only.
+	sponsor    *Client
+	memberName string
+	etcd, api  *Client
+	ready      atomic.Bool
+}
+
+func (s *Server) pair(name string) Pair { return Pair(s.path("server/tls", name)) }
+
+func runServer(config Config) {
+	info("Starting k3s %s (stand-in)", version)
+	refuseUnimplemented(config)
+	s := &Server{Config: config, Identity: identify(config)}
+	s.shared = Shared{criticalValues(config), 6443, 6443, config.on("disable-kube-proxy")}
+	check(os.MkdirAll(s.path("server"), 0o700), "Error")
+	check(s.bootstrap(), "Error: preparing server: failed to bootstrap cluster data")
+	s.issueCertificates()
+	s.listen()
+	s.writeTokens()
+	s.writeAdminKubeconfig()
+	s.stageManifests()
+
+	runtimeReady := startContainerd(config)
+	s.startEtcd()
+	info("ETCD server is now running")
+	s.startControlPlane()
+	info("Kube API server is now running")
+	s.ready.Store(true)
+	info("k3s is up and running")
+	notifyReady()
+
+	go s.deployManifests()
+	go followNodes("Failed to sync nodes", s.api, s.syncNodes)
+	if !s.shared.DisableServiceLB {
+		go followNodes("Failed to sync load balancers", s.api, s.syncLoadBalancers)
+	}
+	if s.embedded {
+		go every("Failed to manage etcd learners", time.Second, s.learnerManager())
+		go every("Failed to set etcd status conditions", 5*time.Second, s.reportAllMembers)
+	}
+	agent := &Agent{Config: config, Identity: s.Identity, url: localSupervisor}
+	agent.enrol(secureToken(read(s.pair("server-ca").crt()), "node", s.agentPassword), func() {})
+	<-runtimeReady
+	agent.startNode()
+}
+
+func refuseUnimplemented(c Config) {
+	for _, flag := range []string{"cluster-reset", "disable-agent", "disable-apiserver", "disable-etcd"} {
+		if c.on(flag) {
+			fatal("Error: --%s is not implemented in the stand-in", flag)
+		}
+	}
+	if c.get("cluster-reset-restore-path") != "" {
+		fatal("Error: invalid flag use; --cluster-reset required with --cluster-reset-restore-path")
+	}
+	if port := cmp.Or(c.get("https-listen-port"), "6443"); port != "6443" {
+		fatal("Error: --https-listen-port is not implemented in the stand-in")
+	}
+	if endpoint := c.get("datastore-endpoint"); strings.Contains(endpoint, "://") {
+		fatal("Error: an external datastore is not implemented in the stand-in")
+	} else if endpoint != "" {
+		fatal("Error: preparing server: creating storage endpoint: invalid datastore endpoint; endpoint should be a DSN URI in the format <scheme>://<authority>")
+	}
+}
+
+func (s *Server) writeTokens() {
+	ca, token, agentToken := read(s.pair("server-ca").crt()), s.path("server/token"), s.path("server/agent-token")
+	write(token, secureToken(ca, "server", s.serverPassword)+"\n", 0o600)
+	link(token, s.path("server/node-token"))
+	if s.agentPassword == s.serverPassword {
+		link(token, agentToken)
+	} else {
+		write(agentToken, secureToken(ca, "node", s.agentPassword)+"\n", 0o600)
+	}
+}
