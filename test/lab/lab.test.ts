@@ -116,14 +116,15 @@ describe("the lab", function () {
     assert.equal(await asRoot("journalctl --list-boots --quiet | wc -l"), "2");
   });
 
-  it("keeps the disk through a power cut", async () => {
+  it("keeps its disks through a power cut", async () => {
     await asRoot("echo kept >/var/lib/mark");
     await disk("pi-1", "64M");
+    await asRoot("mkfs.ext4 -q -L data /dev/sda; mount /dev/sda /mnt; echo data >/mnt/mark; umount /mnt");
+    await eventually("the disk's label", () => asRoot("test -b /dev/disk/by-label/data"));
     await off("pi-1");
     assert.equal((await ssh("pi-1", "true")).status, 255);
     await on("pi-1");
-    assert.equal(await asRoot("cat /var/lib/mark"), "kept");
-    await asRoot("mkfs.ext4 -q /dev/sda; mount /dev/sda /mnt; echo data >/mnt/mark; umount /mnt");
+    assert.equal(await asRoot("mount /dev/sda /mnt; cat /var/lib/mark /mnt/mark"), "kept\ndata");
   });
 
   it("reimages with the user-data given, and keeps the data disk", async () => {
@@ -137,7 +138,7 @@ describe("the lab", function () {
     await eventually("runcmd to start", () => asRoot("test -e /run/started"));
     await asRoot("test ! -e /var/lib/mark");
     (await identity()).split("\n").forEach((value, index) => assert.notEqual(value, before[index]));
-    assert.equal(await asRoot("mount /dev/sda /mnt; cat /mnt/mark"), "data");
+    assert.equal(await asRoot("mount LABEL=data /mnt; cat /mnt/mark"), "data");
 
     fs.writeFileSync(file, "#cloud-config\n{}\n");
     await disk("pi-1", "out");

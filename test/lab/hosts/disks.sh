@@ -23,11 +23,14 @@ write_system_disk() {
   umask 022
   tar -C "$HOSTS/files" --mode=u=rwX,go=rX -c . | tar -C "$root" -x --no-same-owner
   mkdir -p "$seed" "$root"/{opt/lab,var/log/journal,usr/lib/systemd/system/sysinit.target.wants}
-  ln -s ../lab-host.service "$root/usr/lib/systemd/system/sysinit.target.wants/"
+  ln -s ../lab-{host.service,disk.service,disk.path} "$root/usr/lib/systemd/system/sysinit.target.wants/"
   for unit in "${MASKED[@]}"; do ln -sf /dev/null "$root/etc/systemd/system/$unit"; done
 
   echo "$1" >"$root/etc/hostname"
-  { printf '127.0.0.1 localhost\n::1 localhost\n%s github.com\n' "$SUBNET.1" && host_names; } >"$root/etc/hosts"
+  printf '127.0.0.1 localhost\n::1 localhost\n' >"$root/etc/hosts"
+  # In the template too, for user-data that has cloud-init rewrite /etc/hosts.
+  { echo "$SUBNET.1 github.com" && host_names; } |
+    tee -a "$root"/etc/{hosts,cloud/templates/hosts.debian.tmpl} >/dev/null
   echo "deb [trusted=yes] http://$SUBNET.1/apt ./" >"$root/etc/apt/sources.list"
   tee -a "$root"/{usr/local/share/ca-certificates/lab.crt,etc/ssl/certs/ca-certificates.crt} \
     <"$STATE/tls/ca.crt" >/dev/null
@@ -43,10 +46,15 @@ write_system_disk() {
 
 # create_data_disk HOST SIZE
 create_data_disk() {
-  local folder=$STATE/hosts/$1
+  local folder=$STATE/hosts/$1 loop
   [[ $2 =~ ^[1-9][0-9]*[MG]$ ]] || die "A disk's size looks like 512M or 2G, not '$2'."
   rm -f "$folder"/{plugged,unplugged}.img
   truncate -s "$2" "$folder/plugged.img"
+  if is_on "$1" && ! in_host "$1" test -e /dev/sda; then
+    loop=$(losetup --find --show "$folder/plugged.img")
+    in_host "$1" mknod -m 660 /dev/sda b "$((0x$(stat -c %t "$loop")))" "$((0x$(stat -c %T "$loop")))"
+    in_host "$1" systemctl start lab-disk.path
+  fi
 }
 
 # move_data_disk HOST FROM TO

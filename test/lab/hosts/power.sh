@@ -10,10 +10,19 @@ supervisor() {
 
 is_on() { supervisor "$1" >/dev/null; }
 
+# in_host HOST COMMAND...: runs COMMAND as root beside HOST's init, whoever its user-data lets in.
+in_host() {
+  local nspawn init
+  nspawn=$(pgrep --parent "$(supervisor "$1")")
+  init=$(pgrep --parent "$nspawn")
+  nsenter --target "$init" --mount --pid "${@:2}"
+}
+
 power_on() {
   if is_on "$1"; then return; fi
   power_off "$1"
-  on_lan env -C / -i PATH="$PATH" HOME=/ setsid --fork "$HOSTS/supervise" "$1" </dev/null &>"$STATE/hosts/$1/console.log"
+  on_lan env -C / -i PATH="$PATH" HOME=/ setsid --fork "$HOSTS/supervise" "$1" \
+    </dev/null &>"$STATE/hosts/$1/console.log"
   eventually "$1 to power on; see $STATE/hosts/$1/console.log" 30 test -s "$STATE/hosts/$1/supervisor"
 }
 
