@@ -1,7 +1,11 @@
 # shellcheck shell=bash
 # Progress and the cache, for every script of the lab. Sourcing this turns on bash's strict mode.
-set -euo pipefail
-shopt -s inherit_errexit
+set -eo pipefail
+# macOS has bash 3, which takes an empty array for an unset one. Only the unit tests run there.
+if ((BASH_VERSINFO[0] > 3)); then
+  set -u
+  shopt -s inherit_errexit
+fi
 
 CHECKOUT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../../.." && pwd)
 # shellcheck disable=SC2034 # for the scripts that source this
@@ -27,6 +31,8 @@ progress() {
 
 relay() {
   local text status start=$SECONDS
+  # To bash 3, a timeout looks like the end of the input.
+  ((BASH_VERSINFO[0] > 3)) || exec cat
   while true; do
     status=0
     IFS= read -r -t 25 text || status=$?

@@ -1,0 +1,29 @@
+name: Stories on the released tools
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  stories:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - name: Run the contract and the stories on Pulumi's and k3s's own releases
+        # The lab needs root, and sudo would drop Node.js from PATH.
+        run: sudo env "PATH=$PATH" CI=true BRAMBLE_LAB_TOOLS=released npm test -- contract stories

@@ -1,0 +1,5 @@
+name: contract
+runtime:
+  name: nodejs
+  options:
+    typescript: false
