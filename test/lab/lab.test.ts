@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
-import { execSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { cli, disk, down, eventually, lab, off, on, reimage, requestLog, run, ssh, up, www } from "./client";
-
-const machine = (script) => execSync(script, { encoding: "utf8", shell: "bash" });
+import { alive, labProcesses, outsideTheLab, traces } from "./hosts/footprint";
 
 async function output(pending) {
   const { status, stdout, stderr } = await pending;
@@ -16,23 +15,6 @@ async function output(pending) {
 
 const asRoot = (script) => output(ssh("pi-1", `set -e; ${script}`, { root: true }));
 const bootId = () => asRoot("cat /proc/sys/kernel/random/boot_id");
-
-const outsideTheLab = () =>
-  machine(`cd /proc/sys
-    grep -s . vm/{overcommit_memory,panic_on_oom} kernel/{panic,panic_on_oops,core_pattern,pid_max,hostname} \
-      kernel/keys/root_max* fs/file-max net/ipv4/ip_forward net/netfilter/nf_conntrack_max
-    find ~/.ssh ~/.kube -printf '%p %T@\\n' 2>/dev/null | sort`);
-
-const traces = () =>
-  machine(`{ ls -d /var/lib/bramble-lab /run/netns/*; cat /proc/mounts; losetup --list
-    find /sys/fs/cgroup -type d; } 2>/dev/null | grep bramble-lab || true`);
-
-const labProcesses = () =>
-  machine(`{ ip netns pids bramble-lab; find /sys/fs/cgroup -path '*/bramble-lab-*' -name cgroup.procs -exec cat {} +
-    } 2>/dev/null | sort -u`).match(/\d+/g);
-
-// A zombie has ended, and only waits for the machine's init to notice.
-const alive = (pids) => machine(`ps -o stat=,pid=,args= -p ${pids.join(",")} | grep -v ^Z || true`);
 
 describe("the lab", function () {
   this.timeout(300_000);
