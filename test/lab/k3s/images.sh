@@ -46,6 +46,9 @@ build_images() (
   local pause='{"Entrypoint":["/pause","-P"],"User":"65535:65535"}' path='"Env":["PATH=/usr/sbin:/bin"]'
   umask 022
   install -D "$debian/usr/bin/catatonit" "$work/pause/pause"
+  # Traefik's pod runs the host's program in this image, and needs only the loader.
+  install -D -t "$work/pause/lib" "$debian/usr/lib/$(uname -m)-linux-gnu"/ld-linux-*.so.?
+  ln -s lib "$work/pause/lib64"
   pack "$work/pause" "$out/pause.tar" "$pause" "$PAUSE_IMAGE"
   pack "$work/pause" "$airgap" "$pause" "$PAUSE_IMAGE" "$MARKER_IMAGE"
   add_busybox "$work/busybox" "$debian"
