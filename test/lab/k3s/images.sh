@@ -26,11 +26,12 @@ add_busybox() {
 }
 
 add_nginx() {
-  local root=$1 debian=$2 libraries library
+  local root=$1 debian=$2 libraries loader library
   libraries=$debian/usr/lib/$(uname -m)-linux-gnu
+  loader=$(echo "$libraries"/ld-linux-*.so.?)
   install -D "$debian/usr/sbin/nginx" "$root/usr/sbin/nginx"
   install -D -m 644 "$debian/etc/nginx/mime.types" "$root/etc/nginx/mime.types"
-  for library in $("$libraries"/ld-linux-*.so.? --library-path "$libraries" --list "$root/usr/sbin/nginx" | grep -o "$libraries/[^ ]*"); do
+  for library in $("$loader" --library-path "$libraries" --list "$root/usr/sbin/nginx" | grep -o "$libraries/[^ ]*"); do
     install -D -t "$root/lib" "$library"
   done
   ln -s lib "$root/lib64"

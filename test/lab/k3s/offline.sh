@@ -42,6 +42,7 @@ build_releases() {
     say "Compiling the stand-in for k3s $version"
     folder=$out/releases/$version
     CGO_ENABLED=0 "$go" build -C "$HERE/src" -buildvcs=false -ldflags "-s -w -X main.version=$version" -o "$folder/$BINARY" .
+    # shellcheck disable=SC2153 # build sets it
     zstd -q "$out/airgap.tar" -o "$folder/$AIRGAP"
     (cd "$folder" && sha256sum "$BINARY" "$AIRGAP" >"$CHECKSUMS")
   done

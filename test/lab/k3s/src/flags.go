@@ -56,7 +56,6 @@ var flagVariables = map[string]string{
 	"agent-token-file":      "K3S_AGENT_TOKEN_FILE",
 	"cluster-init":          "K3S_CLUSTER_INIT",
 	"cluster-reset":         "K3S_CLUSTER_RESET",
-	"config":                "K3S_CONFIG_FILE",
 	"data-dir":              "K3S_DATA_DIR",
 	"datastore-endpoint":    "K3S_DATASTORE_ENDPOINT",
 	"node-name":             "K3S_NODE_NAME",
