@@ -1,0 +1,69 @@
+import { createHmac } from "node:crypto";
+import { distributionOf } from "../distributions";
+import { sortedEntries } from "../lists";
+import { script, shippedFiles } from "../scripts";
+import { isServer, type NodeSpec, type Spec } from "../spec/schema";
+import type { LocalFiles } from "./local-files";
+import { formatSettings } from "./settings";
+import type { Bundle, HostFile, Owner, Settings, Tokens } from "./types";
+
+/** What a bundle is made from, beside the spec. */
+export interface Materials {
+  local: LocalFiles;
+  tokens: Tokens;
+  owner: Owner;
+  /** A secret that no node holds. */
+  digestKey: string;
+}
+
+export function nodeSettings(spec: Spec, node: NodeSpec): Settings {
+  return {
+    NODE_NAME: node.name,
+    ROLE: node.role,
+    DECLARED_HOST: node.host,
+    DECLARED_ADDRESS: node.address,
+    SERVERS: spec.nodes
+      .filter(isServer)
+      .map((server) => server.address ?? server.host)
+      .join(" "),
+    VERSION: spec.version,
+    RELEASE_SOURCE: spec.artifacts ? "artifacts" : "download",
+    READY_SECONDS: spec.timeouts.readySeconds,
+    STEP_SECONDS: spec.timeouts.stepSeconds,
+    ...distributionOf(spec).settings(spec, node),
+  };
+}
+
+export function renderBundle(spec: Spec, node: NodeSpec, materials: Materials): Bundle {
+  const { local, tokens, owner, digestKey } = materials;
+  const hostFiles: HostFile[] = [
+    {
+      path: "/etc/systemd/system/k3s-bootstrap.service",
+      mode: "644",
+      text: script("units/k3s-bootstrap.service"),
+    },
+    ...distributionOf(spec).files(spec, node, tokens),
+  ];
+  const inRoot = (files: HostFile[]) =>
+    Object.fromEntries(files.map((file) => [`root${file.path}`, file.text]));
+  const listing = (file: HostFile) =>
+    `${file.mode ?? "600"} ${file.restarts ? "restart" : "live"} ${file.path}\n`;
+
+  const plain = {
+    settings: formatSettings(nodeSettings(spec, node)),
+    files: hostFiles.map(listing).join(""),
+    ...inRoot(hostFiles.filter((file) => !file.secret)),
+    ...Object.fromEntries(local.steps.map((step) => [`user-steps/${step.name}`, step.text])),
+  };
+  const secret = {
+    // No secret, but like the tokens it is unknown at the first preview.
+    owner: formatSettings({ OWNER: owner.id, STACK: owner.stack }),
+    ...inRoot(hostFiles.filter((file) => file.secret)),
+  };
+  const content = [
+    sortedEntries({ ...shippedFiles(spec.distribution), ...plain, ...secret }),
+    local.artifactsDigest,
+  ];
+  const digest = createHmac("sha256", digestKey).update(JSON.stringify(content)).digest("hex").slice(0, 32);
+  return { plain, secret, hostFiles, digest };
+}

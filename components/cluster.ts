@@ -1,0 +1,51 @@
+import * as pulumi from "@pulumi/pulumi";
+import { Failure } from "./findings";
+import { apiEndpoint, kubeconfig } from "./resources/access";
+import { found } from "./resources/founding";
+import { enrol, label, recover, retire } from "./resources/membership";
+import { activate, stage } from "./resources/nodes";
+import { nodeSummaries, type NodeSummary, userData } from "./resources/outputs";
+import { prepare } from "./resources/prepare";
+import { deployWorkloads } from "./resources/workloads";
+import type { ClusterArgs } from "./spec/arguments";
+
+/** The order of a `pulumi up`. */
+async function build(name: string, parent: pulumi.Resource, args: ClusterArgs) {
+  const context = await prepare(name, parent, args);
+
+  const roster = enrol(context);
+  const staged = stage(context, roster);
+  const founded = await found(context, staged);
+  const recovered = recover(context, roster, founded.resource);
+  const activated = activate(context, founded.authority, recovered);
+  const labelled = label(context, activated);
+  const retired = retire(context, roster, labelled);
+  const access = kubeconfig(context, retired);
+  deployWorkloads(context, { kubeconfig: access, cluster: roster });
+
+  return { context, access };
+}
+
+/** A Kubernetes cluster on the given hosts. */
+export class Cluster extends pulumi.ComponentResource {
+  /** Secret. Its cluster, user and context are named after the stack. */
+  readonly kubeconfig: pulumi.Output<string>;
+  readonly apiEndpoint: pulumi.Output<string>;
+  /** By node name. */
+  readonly nodes: pulumi.Output<Record<string, NodeSummary>>;
+  /** Secret. Each node's bundle as cloud-init user-data, by node name. */
+  readonly userData: pulumi.Output<Record<string, string>>;
+
+  constructor(name: string, args: ClusterArgs, opts?: pulumi.ComponentResourceOptions) {
+    super("bramble:index:Cluster", name, {}, opts);
+    const built = build(name, this, args).catch((error: unknown) => {
+      throw error instanceof Failure ? new pulumi.RunError(error.message) : error;
+    });
+
+    this.kubeconfig = pulumi.output(built.then(({ access }) => access));
+    this.apiEndpoint = pulumi.output(built.then(({ context }) => context.whenSettled(apiEndpoint(context))));
+    this.nodes = pulumi.output(built.then(({ context }) => nodeSummaries(context)));
+    this.userData = pulumi.output(built.then(({ context }) => userData(context)));
+    this.registerOutputs({ apiEndpoint: this.apiEndpoint, nodes: this.nodes });
+  }
+}

@@ -1,0 +1,83 @@
+import type { HostFile, Settings, Tokens } from "../bundle/types";
+import { script } from "../scripts";
+import { isServer, type NodeSpec, type Spec } from "../spec/schema";
+import { formatConfig, listOf, nodeConfig, tokenPaths, userConfig } from "./config";
+
+const releases = "https://github.com/k3s-io/k3s/releases/download";
+const credentialKeys = /^(etcd-s3-(access-key|secret-key|session-token|proxy)|vpn-auth)$/;
+
+/** Pulumi says which top-level keys hold a secret, but not where in them. */
+function holdsSecret(spec: Spec, node: NodeSpec): boolean {
+  const sources = [
+    `${node.role}Config`,
+    ...(Object.keys(node.config).length > 0 ? [`nodes.${node.name}.config`] : []),
+  ];
+  const overlaps = (a: string, b: string) => `${a}.`.startsWith(`${b}.`) || `${b}.`.startsWith(`${a}.`);
+  return (
+    sources.some((source) => spec.secretKeys.some((key) => overlaps(key, source))) ||
+    Object.keys(userConfig(spec, node)).some((key) => credentialKeys.test(key))
+  );
+}
+
+export function files(spec: Spec, node: NodeSpec, tokens: Tokens): HostFile[] {
+  const service = isServer(node) ? "k3s" : "k3s-agent";
+  const unit = (name: string, text: string): HostFile => ({
+    path: `/etc/systemd/system/${name}`,
+    mode: "644",
+    text,
+  });
+  const tool = (name: string, source: string): HostFile => ({
+    path: `/usr/local/bin/${name}`,
+    mode: "755",
+    text: script(`k3s/tools/${source}`),
+  });
+  const token = (kind: keyof Tokens): HostFile => ({
+    path: tokenPaths[kind],
+    text: tokens[kind],
+    secret: true,
+    restarts: true,
+  });
+
+  const common = [
+    {
+      path: "/etc/rancher/k3s/config.yaml",
+      text: formatConfig(nodeConfig(spec, node)),
+      secret: holdsSecret(spec, node),
+      restarts: true,
+    },
+    // Taints must be there from registration on. Later changes go through the API, with no restart.
+    {
+      path: "/etc/rancher/k3s/config.yaml.d/20-bramble-taints.yaml",
+      text: formatConfig(node.taints.length > 0 ? { "node-taint+": node.taints } : {}),
+    },
+    token("agent"),
+    {
+      ...unit(`${service}.service`, script("k3s/units/k3s.service").replaceAll("@ROLE@", node.role)),
+      restarts: true,
+    },
+    tool("k3s-killall.sh", "killall.sh"),
+    tool(`${service}-uninstall.sh`, "uninstall.sh"),
+  ];
+  if (!isServer(node)) return common;
+  const manifestUnits = ["k3s-manifests.path", "k3s-manifests.service"];
+  return [
+    ...common,
+    token("server"),
+    ...manifestUnits.map((name) => unit(name, script(`k3s/units/${name}`))),
+  ];
+}
+
+export function settings(spec: Spec, node: NodeSpec): Settings {
+  const config = userConfig(spec, node);
+  const text = (value: unknown) => (value === undefined ? undefined : String(value));
+  const rootDir = listOf(config["kubelet-arg"]).findLast((arg) => /^(--)?root-dir=/.test(arg));
+  return {
+    RELEASE_URL: spec.releaseUrl?.replace(/\/+$/, "") ?? releases,
+    DATA_DIR: text(config["data-dir"]) ?? "/var/lib/rancher/k3s",
+    KUBELET_DIR: rootDir?.replace(/^[^=]*=/, "") ?? "/var/lib/kubelet",
+    // The servers' setting puts volumes in this folder on every node.
+    VOLUME_DIR: text(spec.serverConfig["default-local-storage-path"]),
+    SNAPSHOT_DIR: text(config["etcd-snapshot-dir"]),
+    PIN_INTERFACE: !("flannel-iface" in config || "vpn-auth" in config || "vpn-auth-file" in config),
+  };
+}

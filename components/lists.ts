@@ -1,0 +1,14 @@
+/** The groups of two or more items that have one key. An item with no key is in none. */
+export function groupsSharing<T>(items: T[], keyOf: (item: T) => string | undefined): [T, T, ...T[]][] {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (key) groups.set(key, [...(groups.get(key) ?? []), item]);
+  }
+  return [...groups.values()].filter((group): group is [T, T, ...T[]] => group.length > 1);
+}
+
+export const sortedEntries = <T>(record: Record<string, T>): [string, T][] =>
+  Object.entries(record).sort(([a], [b]) => (a < b ? -1 : 1));
+
+export const namesOf = (items: { name: string }[]): string => items.map((item) => item.name).join(", ");

@@ -1,0 +1,31 @@
+import type { Settings } from "../bundle/types";
+import type { Spec } from "../spec/schema";
+import type { Target } from "../ssh/target";
+import type { Stop } from "../survey/survey";
+
+/** What each operation reads, as JSON, from its standard input. */
+export interface Jobs {
+  enrol: RosterJob;
+  /** Runs from what an earlier release saved in the state, so its fields stay. */
+  destroy: RosterJob;
+  stage: { target: Target; secretFiles: Record<string, string>; artifacts?: string; claim: Settings };
+  found: { servers: (Stop & { digest: string })[] };
+  recover: { servers: Stop[]; agents: Stop[]; roster: string; readySeconds: number };
+  activate: { target: Target; digest: string; authority: string };
+  label: { servers: Target[] };
+  retire: { servers: Target[]; roster: string; uninstall: Spec["uninstall"]; drainSeconds: number };
+  kubeconfig: { servers: Target[]; name: string };
+}
+
+export interface RosterJob {
+  targets: Target[];
+  uninstall: Spec["uninstall"];
+}
+
+export const uninstallSettings = (uninstall: Spec["uninstall"]): Settings => ({
+  DELETE_VOLUMES: uninstall.deleteVolumes,
+  DELETE_SNAPSHOTS: uninstall.deleteSnapshots,
+});
+
+/** A bundle's plain files are environment variables, so that preview can show their changes. */
+export const filePrefix = "bundle/";

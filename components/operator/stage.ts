@@ -1,0 +1,50 @@
+import { createHash } from "node:crypto";
+import { createReadStream, existsSync } from "node:fs";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { splitSetting } from "../bundle/settings";
+import { shippedFiles } from "../scripts";
+import { describe, type Target } from "../ssh/target";
+import { type Facts, visit } from "../ssh/visit";
+import { filePrefix, type Jobs } from "./jobs";
+import { progress } from "./progress";
+
+/** Marks the host, leaves its bundle there, and prepares it. Nothing that runs is changed. */
+export async function stage({ target, secretFiles, artifacts, claim }: Jobs["stage"]): Promise<void> {
+  const { orders, digest = "" } = process.env;
+  if (!orders) return progress(`${describe(target)} is offline, and was left as it is`);
+
+  const plainFiles = Object.entries(process.env)
+    .filter(([key]) => key.startsWith(filePrefix))
+    .map(([key, text]) => [key.slice(filePrefix.length), text]);
+  const files: Record<string, string> = {
+    ...shippedFiles(target.distribution),
+    ...Object.fromEntries(plainFiles),
+    ...secretFiles,
+    orders,
+    digest,
+  };
+  const encoded = Object.entries(files).map(
+    ([path, text]) => `${path}\n${Buffer.from(text).toString("base64")}\n`,
+  );
+  const { REPLACES } = Object.fromEntries(orders.split("\n").map(splitSetting));
+
+  const facts = await visit(target, "receive", {
+    settings: { ...claim, REPLACES },
+    input: `${encoded.join("")}end\n`,
+    onStep: progress,
+  });
+  if (artifacts) await uploadArtifacts(target, artifacts, facts);
+  await visit(target, "prepare", { onStep: progress });
+}
+
+async function uploadArtifacts(target: Target, folder: string, facts: Facts): Promise<void> {
+  const images = facts.releaseImages?.find((name) => existsSync(join(folder, name)));
+  for (const name of [...(facts.releaseFiles ?? []), ...(images ? [images] : [])]) {
+    const hash = createHash("sha256");
+    await pipeline(createReadStream(join(folder, name)), hash);
+    if (facts.held?.includes(`${name}=${hash.digest("hex")}`)) continue;
+    progress(`uploading ${name}`);
+    await visit(target, "upload", { settings: { FILE: name }, input: createReadStream(join(folder, name)) });
+  }
+}

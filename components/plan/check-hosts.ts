@@ -1,0 +1,82 @@
+import type { LocalFiles } from "../bundle/local-files";
+import { type Finding, refusal, warning } from "../findings";
+import { groupsSharing, namesOf } from "../lists";
+import { describe } from "../ssh/target";
+import type { Seen, Situation, Unseen } from "./situation";
+
+function checkReach(node: Unseen): Finding {
+  if (!node.offline) return refusal(node.problem);
+  return warning(
+    `${describe(node)} does not answer. It stays in the cluster, and gets its changes once it is back.`,
+  );
+}
+
+function checkOwner(node: Seen): Finding[] {
+  const { standing, report, wipe, name } = node;
+  if (standing === "leftover") {
+    return [warning(`${describe(node)} missed a \`pulumi destroy\`. Its uninstall will be finished first.`)];
+  }
+  if (standing !== "foreign") {
+    return wipe
+      ? [warning(`nodes.${name}.wipe: the host holds no other cluster. Take the setting out.`)]
+      : [];
+  }
+  const found = report.owner
+    ? `is node ${report.name} of another cluster, made by a stack named ${report.stack}`
+    : `holds a cluster that Bramble did not make (${report.data === "none" ? "its service" : `${report.data} data`})`;
+  if (wipe) return [warning(`${describe(node)} ${found}. That will be erased, as nodes.${name}.wipe says.`)];
+  return [
+    refusal(
+      `${describe(node)} ${found}.`,
+      `To erase it, set nodes.${name}.wipe: true and run \`pulumi up\` again.`,
+    ),
+  ];
+}
+
+function checkAddress(node: Seen): Finding[] {
+  if (node.report.address) return [];
+  return [
+    refusal(
+      `${describe(node)} does not hold ${node.address ?? "an IPv4 address"}. It has: ${node.report.interfaces.join(", ")}.`,
+      `Set nodes.${node.name}.address to one of its addresses.`,
+    ),
+  ];
+}
+
+function checkRelease(node: Seen, { spec }: Situation, local: LocalFiles): Finding[] {
+  const { architecture, releaseFiles, releaseImages } = node.report;
+  if (releaseFiles.length === 0) {
+    const cause = `${describe(node)} is ${architecture}, for which ${spec.distribution} has no release.`;
+    return [refusal(cause, "Use an arm64, armv7 or x86-64 host.")];
+  }
+  if (!spec.artifacts) return [];
+  const missing = releaseFiles.filter((name) => !local.artifacts.includes(name));
+  if (missing.length > 0) {
+    return [
+      refusal(
+        `artifacts: ${spec.artifacts} lacks ${missing.join(" and ")}, which ${describe(node)} needs.`,
+        `Add the files from release ${spec.version}.`,
+      ),
+    ];
+  }
+  if (releaseImages.some((name) => local.artifacts.includes(name))) return [];
+  return [
+    warning(`artifacts: ${spec.artifacts} lacks ${releaseImages[0]}, so ${node.name} must pull its images.`),
+  ];
+}
+
+/** Whether each host is there, is free or ours, and can run the release. */
+export function checkHosts(situation: Situation, local: LocalFiles): Finding[] {
+  const { seen, unseen } = situation;
+  return [
+    ...unseen.map(checkReach),
+    ...groupsSharing(seen, (node) => node.report.bootId).map((group) =>
+      refusal(`${namesOf(group)} are one machine.`, "Give each node a host of its own."),
+    ),
+    ...seen.flatMap((node) => [
+      ...checkOwner(node),
+      ...checkAddress(node),
+      ...checkRelease(node, situation, local),
+    ]),
+  ];
+}

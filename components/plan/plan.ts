@@ -1,0 +1,65 @@
+import { isIP } from "node:net";
+import type { LocalFiles } from "../bundle/local-files";
+import type { Finding } from "../findings";
+import { isServer, type NodeSpec, type Spec } from "../spec/schema";
+import { checkChanges } from "./check-changes";
+import { checkHosts } from "./check-hosts";
+import { checkQuorum } from "./check-quorum";
+import { activationWaves, chooseLeader, type Waves } from "./order";
+import { ordersFor } from "./orders";
+import { isMember, type Situation } from "./situation";
+
+export interface Plan {
+  findings: Finding[];
+  /** Whether hosts were asked. If not, the plan is for a preview alone. */
+  surveyed: boolean;
+  leader: {
+    name: string;
+    /** The address that nodes join. */
+    address: string;
+    /** The address that the operator's machine reaches. */
+    endpoint: string;
+  };
+  waves: Waves;
+  /** By node name. An offline node has none. */
+  orders: Record<string, string | undefined>;
+  addresses: Record<string, string | undefined>;
+  /** Of the cluster whose data the servers hold; missing if they are all blank. */
+  authority?: string;
+}
+
+/** `now` marks this run's repairs as different from the last. */
+export function makePlan(situation: Situation, local: LocalFiles, now: string): Plan {
+  const { spec, seen } = situation;
+  const findings = [...checkHosts(situation, local), ...checkChanges(situation), ...checkQuorum(situation)];
+  const leader = chooseLeader(situation);
+  if (!leader) return { ...planFromConfig(spec), findings };
+
+  const { address, sshAddress } = leader.report;
+  const reached = isIP(sshAddress) === 4 ? sshAddress : address;
+  return {
+    findings,
+    surveyed: true,
+    leader: { name: leader.name, address, endpoint: isIP(leader.host) ? leader.host : reached },
+    waves: activationWaves(situation),
+    orders: Object.fromEntries(seen.map((node) => [node.name, ordersFor(node, situation, leader, now)])),
+    addresses: Object.fromEntries([
+      ...(situation.cluster?.nodes ?? []).map((node) => [node.name, node.address]),
+      ...seen.map((node) => [node.name, node.report.address]),
+    ]),
+    authority: seen.find(isMember)?.report.authority,
+  };
+}
+
+export function planFromConfig({ nodes }: Spec): Plan {
+  const servers = nodes.filter(isServer);
+  const { name, host, address = host } = servers[0] as NodeSpec;
+  return {
+    findings: [],
+    surveyed: false,
+    leader: { name, address, endpoint: host },
+    waves: [...servers.map((server) => [server]), nodes.filter((node) => !isServer(node))],
+    orders: {},
+    addresses: {},
+  };
+}

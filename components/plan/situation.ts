@@ -1,0 +1,87 @@
+import { createHash } from "node:crypto";
+import type { Bundle } from "../bundle/types";
+import { isServer, type NodeSpec, type Spec } from "../spec/schema";
+import { clusterView, type ClusterView } from "../survey/cluster-view";
+import type { HostReport } from "../survey/report";
+import type { Survey } from "../survey/survey";
+
+/**
+ * - ours: this stack has activated it
+ * - blank: it holds no cluster
+ * - leftover: it missed the destroy of a stack that other hosts saw go
+ * - foreign: it holds some other cluster
+ */
+export type Standing = "ours" | "blank" | "leftover" | "foreign";
+
+/** A declared node whose host answered. */
+export interface Seen extends NodeSpec {
+  report: HostReport;
+  standing: Standing;
+  bundle: Bundle;
+}
+
+/** A declared node whose host did not. */
+export interface Unseen extends NodeSpec {
+  problem: string;
+  /** It is silent but belongs to the cluster, so the run goes on without it. */
+  offline: boolean;
+}
+
+/** The spec and the survey side by side: all that the plan's decisions are made from. */
+export interface Situation {
+  spec: Spec;
+  seen: Seen[];
+  unseen: Unseen[];
+  /** Missing while no server's API works. */
+  cluster?: ClusterView;
+}
+
+export function standingOf(report: HostReport, owner: string, destroyed: string[] = []): Standing {
+  if (!report.inUse) return "blank";
+  if (report.owner === owner) return "ours";
+  return destroyed.includes(report.owner) ? "leftover" : "foreign";
+}
+
+export function assess(
+  spec: Spec,
+  survey: Survey,
+  owner: string,
+  bundleOf: (node: NodeSpec) => Bundle,
+): Situation {
+  const destroyed = [...survey.values()].flatMap(({ report }) => report?.destroyed ?? []);
+  const seen = spec.nodes.flatMap((node): Seen[] => {
+    const report = survey.get(node.name)?.report;
+    return report
+      ? [{ ...node, report, standing: standingOf(report, owner, destroyed), bundle: bundleOf(node) }]
+      : [];
+  });
+  const cluster = clusterView(seen.filter(isMember).map((node) => node.report));
+  const belongs = (name: string) => cluster?.nodes.some((node) => node.name === name) ?? seen.some(isMember);
+  const unseen = spec.nodes.flatMap((node): Unseen[] => {
+    const { problem, silent } = survey.get(node.name) ?? {};
+    return problem ? [{ ...node, problem, offline: silent === true && belongs(node.name) }] : [];
+  });
+  return { spec, seen, unseen, cluster };
+}
+
+/** It holds this cluster's etcd data. */
+export const isMember = (node: Seen): boolean => node.standing === "ours" && node.report.data === "etcd";
+
+export const isHealthyMember = (node: Seen): boolean => isMember(node) && node.report.serving;
+
+/** It has been part of this cluster. A host that first boot only prepared has not. */
+export const hasJoined = (node: Seen): boolean => node.standing === "ours" && node.report.data !== "none";
+
+export const serversOf = ({ seen }: Situation): Seen[] => seen.filter(isServer);
+
+/** The files that activation would change, by their paths on the host. */
+export function changedFiles({ bundle, report }: Seen): Bundle["hostFiles"] {
+  const sha256 = (text: string) => createHash("sha256").update(text).digest("hex");
+  return bundle.hostFiles.filter((file) => report.digests[file.path] !== sha256(file.text));
+}
+
+/** As far as can be told beforehand: a user's step may drop other flags, and the node checks again. */
+export const willRestart = (node: Seen, spec: Spec): boolean =>
+  node.standing === "ours" &&
+  node.report.running &&
+  (node.report.settings.VERSION !== spec.version || changedFiles(node).some((file) => file.restarts));

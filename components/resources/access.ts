@@ -1,0 +1,20 @@
+import * as pulumi from "@pulumi/pulumi";
+import { isIPv6 } from "node:net";
+import { type Context, fromSurvey, serverTargets } from "./context";
+import { operation } from "./operation";
+
+export const apiEndpoint = ({ plan: { leader } }: Context): string =>
+  `https://${isIPv6(leader.endpoint) ? `[${leader.endpoint}]` : leader.endpoint}:6443`;
+
+export function kubeconfig(context: Context, after: pulumi.Resource): pulumi.Output<string> {
+  const { address, endpoint } = context.plan.leader;
+  return operation(context, {
+    verb: "kubeconfig",
+    job: { servers: serverTargets(context), name: pulumi.getStack() },
+    // The certificate has the node's address but not every way to it. "kubernetes" is always in it.
+    shown: { endpoint: apiEndpoint(context), serverName: endpoint === address ? "" : "kubernetes" },
+    after: [after],
+    keep: fromSurvey(context, "endpoint", "serverName"),
+    secretResult: true,
+  }).stdout;
+}

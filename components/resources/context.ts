@@ -1,0 +1,31 @@
+import { nodeSettings } from "../bundle/bundle";
+import type { Bundle, Owner, Tokens } from "../bundle/types";
+import type { Plan } from "../plan/plan";
+import { isServer, type NodeSpec, type Spec } from "../spec/schema";
+import { targetOf } from "../ssh/target";
+import type { Stop } from "../survey/survey";
+import type { Scope } from "./operation";
+
+/** All that the phases turn into resources. */
+export interface Context extends Scope {
+  spec: Spec;
+  plan: Plan;
+  owner: Owner;
+  tokens: Tokens;
+  bundleOf(node: NodeSpec): Bundle;
+}
+
+export const stopAt = (node: NodeSpec, spec: Spec, owner: Owner): Stop => ({
+  target: targetOf(node, spec.distribution, owner.id),
+  settings: nodeSettings(spec, node),
+});
+
+export const target = ({ spec, owner }: Context, node: NodeSpec) =>
+  targetOf(node, spec.distribution, owner.id);
+
+export const serverTargets = (context: Context) =>
+  context.spec.nodes.filter(isServer).map((node) => target(context, node));
+
+/** What comes from the survey stays as it was saved, when there was no survey. */
+export const fromSurvey = ({ plan }: Context, ...keys: string[]): string[] =>
+  plan.surveyed ? [] : keys.map((key) => `environment.${key}`);

@@ -1,0 +1,28 @@
+import * as pulumi from "@pulumi/pulumi";
+import { RandomPassword } from "@pulumi/random";
+import { createHmac } from "node:crypto";
+import type { Materials } from "../bundle/bundle";
+import { valueOf } from "../spec/arguments";
+import type { Spec } from "../spec/schema";
+
+export interface Identity extends Omit<Materials, "local"> {
+  /** Unknown at the first preview, when the fields above are placeholders. */
+  settled: pulumi.Output<unknown>;
+}
+
+/** The tokens, and the id with which the stack marks its hosts. */
+export async function makeIdentity(name: string, parent: pulumi.Resource, spec: Spec): Promise<Identity> {
+  const generate = (kind: string) =>
+    new RandomPassword(`${name}-${kind}-token`, { length: 48, special: false }, { parent }).result;
+  // Made even beside the user's own tokens: the id is derived from one, and must never change.
+  const generated = pulumi.all([generate("server"), generate("agent")]);
+  const [server, agent] = (await valueOf(generated)) ?? ["unknown", "unknown"];
+  const derive = (purpose: string) => createHmac("sha256", server).update(purpose).digest("hex");
+
+  return {
+    tokens: { server: spec.token ?? server, agent: spec.agentToken ?? agent },
+    owner: { id: derive("owner").slice(0, 32), stack: `${pulumi.getProject()}/${pulumi.getStack()}` },
+    digestKey: derive("digest"),
+    settled: generated,
+  };
+}

@@ -1,0 +1,51 @@
+import { local } from "@pulumi/command";
+import * as pulumi from "@pulumi/pulumi";
+import type { Jobs } from "../operator/jobs";
+
+/** Where a cluster's resources go. */
+export interface Scope {
+  name: string;
+  parent: pulumi.Resource;
+  /** Passes a value on once the tokens and every host are known, and depends on what makes them. */
+  whenSettled<T>(value: pulumi.Input<T>): pulumi.Output<T>;
+}
+
+export interface Operation<Verb extends keyof Jobs> {
+  verb: Verb;
+  /** The node that it is for, if one. */
+  node?: string;
+  /** Secret as a whole. */
+  job: pulumi.Input<Jobs[Verb]>;
+  /** What preview may show. A change to this or to the job runs the operation again. */
+  shown?: Record<string, pulumi.Input<string>>;
+  after: pulumi.Resource[];
+  /** The inputs that keep their saved values. */
+  keep?: string[];
+  secretResult?: boolean;
+  /** Runs when the resource is deleted. Both it and the operation then see the last result. */
+  undo?: keyof Jobs;
+}
+
+/** A resource that runs one operation of components/operator. */
+export function operation<Verb extends keyof Jobs>(scope: Scope, op: Operation<Verb>): local.Command {
+  const words = [op.verb, ...(op.node ? [op.node] : [])];
+  return new local.Command(
+    [scope.name, ...words].join("-"),
+    {
+      // By package name, so that no input holds a path of the operator's machine.
+      interpreter: ["node", "-e", 'require("pulumi-bramble/operator")'],
+      create: words.join(" "),
+      delete: op.undo,
+      environment: op.shown,
+      stdin: pulumi.secret(scope.whenSettled(op.job).apply((job) => JSON.stringify(job))),
+      logging: "stderr",
+      addPreviousOutputInEnv: op.undo !== undefined,
+    },
+    {
+      parent: scope.parent,
+      dependsOn: op.after,
+      ignoreChanges: op.keep,
+      additionalSecretOutputs: op.secretResult ? ["stdout"] : [],
+    },
+  );
+}

@@ -1,0 +1,29 @@
+import * as pulumi from "@pulumi/pulumi";
+import { cloudConfig, formatUserData } from "../bundle/user-data";
+import type { NodeSpec } from "../spec/schema";
+import type { Context } from "./context";
+
+export interface NodeSummary {
+  host: string;
+  role: NodeSpec["role"];
+  /** Its address in the cluster. */
+  address: string;
+}
+
+function byNode<T>(context: Context, valueOf: (node: NodeSpec) => T): pulumi.Output<Record<string, T>> {
+  return context.whenSettled(
+    Object.fromEntries(context.spec.nodes.map((node) => [node.name, valueOf(node)])),
+  );
+}
+
+export const nodeSummaries = (context: Context): pulumi.Output<Record<string, NodeSummary>> =>
+  byNode(context, ({ name, host, role, address }) => ({
+    host,
+    role,
+    address: context.plan.addresses[name] ?? address ?? host,
+  }));
+
+export const userData = (context: Context): pulumi.Output<Record<string, string>> =>
+  pulumi.secret(
+    byNode(context, (node) => formatUserData(cloudConfig(context.spec.distribution, context.bundleOf(node)))),
+  );

@@ -1,0 +1,46 @@
+import * as pulumi from "@pulumi/pulumi";
+import { renderBundle } from "../bundle/bundle";
+import { readLocalFiles } from "../bundle/local-files";
+import type { Bundle } from "../bundle/types";
+import { type Finding, refuseIfAny, textsOf } from "../findings";
+import { makePlan, planFromConfig } from "../plan/plan";
+import { assess } from "../plan/situation";
+import { type ClusterArgs, resolveArguments, valueOf } from "../spec/arguments";
+import { parseSpec } from "../spec/parse";
+import type { NodeSpec, Spec } from "../spec/schema";
+import { survey } from "../survey/survey";
+import { type Context, stopAt } from "./context";
+import { makeIdentity } from "./identity";
+
+function report(findings: Finding[], parent: pulumi.Resource): void {
+  for (const text of textsOf(findings, "warning")) void pulumi.log.warn(text, parent);
+  refuseIfAny(findings);
+}
+
+/** From the arguments to a plan. It touches no host, and throws all that it refuses as one error. */
+export async function prepare(name: string, parent: pulumi.Resource, args: ClusterArgs): Promise<Context> {
+  const resolved = await resolveArguments(args);
+  const parsed = parseSpec(resolved.config, resolved.secretKeys);
+  if (!parsed.spec) refuseIfAny(parsed.findings);
+  const spec = parsed.spec as Spec;
+  const { local, findings } = readLocalFiles(spec);
+  report([...parsed.findings, ...findings], parent);
+
+  const { settled, ...identity } = await makeIdentity(name, parent, spec);
+  const { owner, tokens } = identity;
+  const bundles = new Map(
+    spec.nodes.map((node) => [node.name, renderBundle(spec, node, { ...identity, local })]),
+  );
+  const bundleOf = (node: NodeSpec) => bundles.get(node.name) as Bundle;
+
+  let plan = planFromConfig(spec);
+  if (!pulumi.runtime.isDryRun() || (spec.survey && (await valueOf(resolved.settled)))) {
+    const sightings = await survey(spec.nodes.map((node) => stopAt(node, spec, owner)));
+    plan = makePlan(assess(spec, sightings, owner.id, bundleOf), local, new Date().toISOString());
+    report(plan.findings, parent);
+  }
+
+  const known = pulumi.unsecret(pulumi.all([settled, resolved.settled]).apply(() => true));
+  const whenSettled = <T>(value: pulumi.Input<T>) => known.apply(() => value) as pulumi.Output<T>;
+  return { name, parent, whenSettled, spec, plan, owner, tokens, bundleOf };
+}

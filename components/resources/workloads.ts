@@ -1,0 +1,46 @@
+// The SDK's own index would load all of its API groups.
+import { Deployment } from "@pulumi/kubernetes/apps/v1";
+import { ConfigMap, Namespace, Secret, Service } from "@pulumi/kubernetes/core/v1";
+import { Ingress } from "@pulumi/kubernetes/networking/v1";
+import { Provider } from "@pulumi/kubernetes/provider";
+import * as pulumi from "@pulumi/pulumi";
+import { bootstrapHttpObjects } from "../workloads/bootstrap-http";
+import type { Context } from "./context";
+
+export interface Access {
+  kubeconfig: pulumi.Output<string>;
+  /** The resource whose delete takes the cluster away, and every object with it. */
+  cluster: pulumi.Resource;
+}
+
+export function deployWorkloads(context: Context, { kubeconfig, cluster }: Access): void {
+  const { name, parent, spec, plan } = context;
+  const provider = new Provider(
+    `${name}-kubernetes`,
+    {
+      kubeconfig: pulumi.secret(kubeconfig),
+      // Without it, a new API address would replace every object.
+      clusterIdentifier: name,
+      enableConfigMapMutable: true,
+      enableSecretMutable: true,
+    },
+    { parent },
+  );
+  if (!spec.bootstrapHttp) return;
+
+  const objects = bootstrapHttpObjects(spec.bootstrapHttp, plan.leader.address, context.tokens.agent);
+  const id = `${name}-bootstrap-http`;
+  const after = (...dependsOn: pulumi.Resource[]) => ({ parent, provider, dependsOn, deletedWith: cluster });
+  const namespace = new Namespace(id, objects.namespace, after());
+  const configMap = new ConfigMap(id, objects.configMap, {
+    ...after(namespace),
+    ignoreChanges: plan.surveyed ? [] : ['data["k3s-leader"]'],
+  });
+  const data = pulumi.secret(context.whenSettled(objects.secret.data));
+  const secret = new Secret(id, { ...objects.secret, data }, after(namespace));
+  const deployment = new Deployment(id, objects.deployment, after(configMap, secret));
+  // The provider lets a Service settle for 10 s. The Ingress waits for its endpoints anyway.
+  const metadata = { ...objects.service.metadata, annotations: { "pulumi.com/skipAwait": "true" } };
+  const service = new Service(id, { ...objects.service, metadata }, after(deployment));
+  new Ingress(id, objects.ingress, after(service));
+}

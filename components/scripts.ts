@@ -1,0 +1,33 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+
+const root = join(dirname(require.resolve("pulumi-bramble/package.json")), "scripts");
+const cache = new Map<string, string>();
+
+/** The text of a file under scripts/. */
+export function script(path: string): string {
+  const text = cache.get(path) ?? readFileSync(join(root, path), "utf8");
+  cache.set(path, text);
+  return text;
+}
+
+function scriptsIn(folder: string, into: string): [path: string, text: string][] {
+  const names = readdirSync(join(root, folder)).filter((name) => name.endsWith(".sh"));
+  return names.sort().map((name) => [`${into}/${name}`, script(`${folder}/${name}`)]);
+}
+
+/** The shell functions that steps and visits share, as one file. */
+export const library = (distribution: string): string =>
+  [...scriptsIn("lib", ""), ...scriptsIn(`${distribution}/lib`, "")].map(([, text]) => text).join("\n");
+
+/** The part of a bundle that is the same on every node, by path in the bundle. */
+export const shippedFiles = (distribution: string): Record<string, string> =>
+  Object.fromEntries([
+    ["lib.sh", library(distribution)],
+    ["runner.sh", script("runner.sh")],
+    ["first-boot.sh", script("first-boot.sh")],
+    ["retry.conf", script("units/retry.conf")],
+    ...scriptsIn("steps", "steps"),
+    ...scriptsIn(`${distribution}/steps`, "steps"),
+    ...scriptsIn(`${distribution}/bin`, "bin"),
+  ]);

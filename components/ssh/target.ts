@@ -1,0 +1,57 @@
+import { createHash } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { userInfo } from "node:os";
+import { join } from "node:path";
+import type { NodeSpec, SshSettings } from "../spec/schema";
+
+/** All that it takes to visit a node. Stacks keep these in their state, so the fields stay. */
+export interface Target extends SshSettings {
+  name: string;
+  host: string;
+  role: NodeSpec["role"];
+  distribution: string;
+  /** The id in the mark of the stack's hosts. */
+  owner: string;
+}
+
+export const targetOf = (node: NodeSpec, distribution: string, owner: string): Target => ({
+  name: node.name,
+  host: node.host,
+  role: node.role,
+  distribution,
+  owner,
+  ...node.ssh,
+});
+
+export const describe = (node: { name: string; host: string }): string => `${node.name} (${node.host})`;
+
+/** The OpenSSH client's arguments. What is not set here comes from the user's own SSH config. */
+export function sshArguments({ host, user, port, privateKeyPath }: Target): string[] {
+  const login = [
+    ...(user ? ["-l", user] : []),
+    ...(port ? ["-p", `${port}`] : []),
+    ...(privateKeyPath ? ["-i", privateKeyPath, "-o", "IdentitiesOnly=yes"] : []),
+  ];
+  const folder = join(userInfo().homedir, ".ssh");
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const socket = createHash("sha256")
+    .update(JSON.stringify([host, login]))
+    .digest("hex")
+    .slice(0, 16);
+  const options = [
+    "BatchMode=yes",
+    "StrictHostKeyChecking=accept-new",
+    "ConnectTimeout=5",
+    "ServerAliveInterval=3",
+    "ServerAliveCountMax=4",
+    // The survey's login serves the whole run.
+    "ControlMaster=auto",
+    `ControlPath=~/.ssh/bramble-${socket}`,
+    "ControlPersist=120",
+    "RemoteCommand=none",
+    "ClearAllForwardings=yes",
+    "ForwardAgent=no",
+    "LogLevel=ERROR",
+  ];
+  return ["-T", ...options.flatMap((option) => ["-o", option]), ...login, "--", host];
+}

@@ -1,0 +1,61 @@
+import { z } from "zod";
+import type { HostReport } from "./report";
+
+const strings = z.record(z.string(), z.string()).default({});
+
+const kubeNode = z
+  .object({
+    metadata: z.object({
+      name: z.string(),
+      resourceVersion: z.string(),
+      labels: strings,
+      annotations: strings,
+    }),
+    spec: z.object({
+      taints: z
+        .array(z.looseObject({ key: z.string(), value: z.string().optional(), effect: z.string() }))
+        .default([]),
+    }),
+    status: z.object({
+      conditions: z.array(z.object({ type: z.string(), status: z.string() })).default([]),
+      addresses: z.array(z.object({ type: z.string(), address: z.string() })).default([]),
+    }),
+  })
+  .transform(({ metadata, spec, status }) => ({
+    ...metadata,
+    taints: spec.taints,
+    ready: status.conditions.some(({ type, status }) => type === "Ready" && status === "True"),
+    address: status.addresses.find(({ type }) => type === "InternalIP")?.address,
+  }));
+
+const member = z
+  .object({
+    name: z.string().default(""),
+    peerURLs: z.array(z.string()).min(1),
+    isLearner: z.boolean().default(false),
+  })
+  .transform(({ name, peerURLs, isLearner }) => ({
+    /** Of its node. */
+    name: name.replace(/-[0-9a-f]{8}$/, ""),
+    address: new URL(peerURLs[0] ?? "").hostname.replace(/[[\]]/g, ""),
+    voter: !isLearner,
+  }));
+
+export type KubeNode = z.output<typeof kubeNode>;
+export type Member = z.output<typeof member>;
+
+/** The cluster, as one of its servers sees it. */
+export interface ClusterView {
+  nodes: KubeNode[];
+  members: Member[];
+}
+
+export const parseNodes = (json: string): KubeNode[] =>
+  z.object({ items: z.array(kubeNode) }).parse(JSON.parse(json)).items;
+
+export function clusterView(reports: HostReport[]): ClusterView | undefined {
+  const report = reports.find(({ nodes, members }) => nodes && members);
+  if (!report) return undefined;
+  const { members } = z.object({ members: z.array(member) }).parse(JSON.parse(report.members));
+  return { nodes: parseNodes(report.nodes), members };
+}

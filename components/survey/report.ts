@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { splitSetting } from "../bundle/settings";
+
+const list = z.array(z.string()).default([]);
+const text = list.transform((values) => values[0] ?? "");
+const flag = text.transform((value) => value === "true");
+const pairs = list.transform((lines): Record<string, string | undefined> =>
+  Object.fromEntries(lines.map(splitSetting)),
+);
+
+/** What scripts/remote/survey.sh says of a host. */
+export const hostReport = z.object({
+  architecture: text,
+  machineId: text,
+  bootId: text,
+  clock: text.transform(Number),
+  /** The host's end of the SSH connection. */
+  sshAddress: text,
+  /** The address that the node would have in the cluster, if the host holds one. */
+  address: text,
+  /** As "interface address/prefix". */
+  interfaces: list,
+  /** The release files that this architecture needs; none if there is no release for it. */
+  releaseFiles: list,
+  /** The names that its container images may have, best first. */
+  releaseImages: list,
+
+  /** From the mark. */
+  owner: text,
+  stack: text,
+  name: text,
+  /** Owners whose destroy this host saw, and some other host missed. */
+  destroyed: list,
+
+  /** From the active bundle. */
+  settings: pairs,
+  orders: pairs,
+  /** SHA-256, by path on the host. */
+  digests: pairs,
+  /** The last activation reached its end. */
+  applied: flag,
+  drift: list,
+
+  inUse: flag,
+  data: text.pipe(z.enum(["none", "etcd", "sqlite", "agent"])),
+  /** The hash of the certificate authority of the cluster that the host is in. */
+  authority: text,
+  joinedAddress: text,
+  running: flag,
+  permit: flag,
+  /** A server whose API works. Only such a one reports `nodes` and `members`, as JSON. */
+  serving: flag,
+  nodes: text,
+  members: text,
+});
+
+export type HostReport = z.output<typeof hostReport>;

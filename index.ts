@@ -1,0 +1,3 @@
+import { Cluster, readStackConfig } from "./components";
+
+export const { kubeconfig, apiEndpoint, nodes, userData } = new Cluster("cluster", readStackConfig());

@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# Extra flags, dropped into $RUN/K3S_{COMMON,SERVER,AGENT}_ARGS.
+
+# One word a line. Nothing in them is evaluated: quotes, $ and * are ordinary characters.
+dropped_arguments() {
+  local file
+  for file in "$RUN/K3S_COMMON_ARGS" "$RUN/K3S_${ROLE^^}_ARGS"; do
+    if [[ -f $file ]]; then
+      cat "$file"
+      echo
+    fi
+  done | tr -s '[:space:]' '\n' | sed '/^$/d'
+}
+
+# At boot k3s starts before the steps have dropped their flags again, and does not depend on them.
+extra_arguments() {
+  if [[ -e $RUN/arguments-dropped ]]; then dropped_arguments; else cat "$STATE/arguments"; fi
+}
+
+refuse_founding_arguments() {
+  local word
+  while IFS= read -r word; do
+    if [[ $word =~ ^--?(cluster-init|cluster-reset.*|datastore-endpoint|server|s|data-dir|d)$ ]]; then
+      fail "The flag $word in $RUN/K3S_*_ARGS could start a second cluster." "Take it out of the step that writes it."
+    fi
+  done < <(cut -d= -f1)
+}
+
+# All that k3s reads only when it starts. Whom it joined through is left out: that changes nothing later.
+start_fingerprint() {
+  local -a files
+  mapfile -t files < <(restart_files)
+  {
+    cat "$K3S" "$NODE_CONFIG" "${files[@]}" 2>&1 || true
+    extra_arguments
+  } | digest
+}

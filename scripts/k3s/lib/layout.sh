@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# Where k3s keeps things, and what a host holds of it.
+
+export K3S=/usr/local/bin/k3s ETC=/etc/rancher/k3s DEFAULT_DATA_DIR=/var/lib/rancher/k3s
+export NODE_CONFIG=$ETC/config.yaml.d/10-bramble-address.yaml
+
+cluster_unit() {
+  if [[ $ROLE == server ]]; then echo k3s.service; else echo k3s-agent.service; fi
+}
+
+cluster_installed() { [[ -e /etc/systemd/system/k3s.service || -e /etc/systemd/system/k3s-agent.service ]]; }
+
+# A process, also one that is still starting.
+cluster_running() {
+  [[ $(systemctl show -p MainPID --value k3s.service k3s-agent.service 2>/dev/null) == *[1-9]* ]]
+}
+
+# etcd, sqlite, agent or none. Volumes and snapshots that an uninstall kept do not count.
+cluster_data() {
+  local folder
+  for folder in "${DATA_DIR:-$DEFAULT_DATA_DIR}" "$DEFAULT_DATA_DIR"; do
+    if [[ -d $folder/server/db/etcd/member/wal ]]; then
+      echo etcd
+    elif [[ -e $folder/server/db/state.db ]]; then
+      echo sqlite
+    elif [[ -e $folder/agent/kubelet.kubeconfig ]]; then
+      echo agent
+    else
+      continue
+    fi
+    return
+  done
+  echo none
+}
+
+# The hash of the cluster's certificate authority, which tells one cluster from another.
+cluster_authority() {
+  local file
+  for file in "$DATA_DIR"/server/tls/server-ca.crt "$DATA_DIR"/agent/server-ca.crt; do
+    if [[ -f $file ]]; then
+      digest <"$file"
+      return
+    fi
+  done
+}
+
+cluster_secrets() {
+  local file
+  for file in "$BUNDLE/root$ETC"/*-token; do
+    if [[ -s $file ]]; then password_of "$(<"$file")"; fi
+  done
+}
+
+# A token is a bare password, or K10<hash>::<user>:<password>.
+password_of() {
+  local token=$1
+  if [[ $token == K10*::*:* ]]; then
+    token=${token#*::}
+    token=${token#*:}
+  fi
+  printf '%s\n' "$token"
+}
+
+cluster_drift() {
+  cluster_running || echo "$(cluster_unit) is not running"
+  systemctl is-enabled --quiet "$(cluster_unit)" 2>/dev/null || echo "$(cluster_unit) is not enabled"
+  same_content "$K3S" "$(release_folder)/$(release_binary)" || echo "$K3S was changed"
+}
+
+resume_cluster() { systemctl start --no-block "$(cluster_unit)"; }
+
+admin_kubeconfig() { cat "$ETC/k3s.yaml"; }

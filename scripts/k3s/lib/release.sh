@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# The files of a k3s release that this host needs.
+
+release_architecture() {
+  case $(uname -m) in
+    x86_64) echo amd64 ;;
+    aarch64 | arm64) echo arm64 ;;
+    armv7* | armv8l) echo arm ;;
+  esac
+}
+
+release_binary() {
+  case $(release_architecture) in
+    amd64) echo k3s ;;
+    arm64) echo k3s-arm64 ;;
+    arm) echo k3s-armhf ;;
+  esac
+}
+
+release_checksums() { echo "sha256sum-$(release_architecture).txt"; }
+
+# In order of preference.
+release_images() { printf '%s\n' "k3s-airgap-images-$(release_architecture)".tar{.zst,.gz,}; }
+
+release_folder() { echo "$STATE/releases/$VERSION"; }
+
+# For the operator's side. An architecture with no release reports nothing.
+release_files() {
+  [[ -n $(release_architecture) ]] || return 0
+  fact releaseFiles "$(release_checksums)"
+  fact releaseFiles "$(release_binary)"
+  release_images | facts releaseImages
+}

@@ -1,0 +1,46 @@
+#!/bin/bash
+# Gets the release's files into Bramble's own folder, and verifies them. Nothing is installed yet.
+source "$BRAMBLE_LIB"
+
+download() {
+  local url=$RELEASE_URL/${VERSION//+/%2B}/$1
+  curl --fail --silent --show-error --location --retry 3 --connect-timeout 15 --speed-limit 1000 --speed-time 60 \
+    --output "$1" "$url" ||
+    fail "Could not download $url." \
+      "Check that \`version\` names a k3s release and that the host can reach it, or set \`artifacts\`."
+}
+
+verify() {
+  local expected actual
+  expected=$(tr -d '\r' <"$(release_checksums)" | sed -nE "s|^([0-9a-f]{64}) [ *](.*/)?$1\$|\1|p")
+  actual=$(digest <"$1")
+  [[ $actual != "$expected" ]] || return 0
+  rm -f "$1"
+  fail "The checksum of $1 is $actual, but $(release_checksums) has ${expected:-no line for it}." \
+    "Nothing was installed. $remedy"
+}
+
+[[ -n $(release_architecture) ]] || fail "k3s has no release for $(uname -m)." "Use an arm64, armv7 or x86-64 host."
+mkdir -p "$(release_folder)"
+cd "$(release_folder)" || exit
+binary=$(release_binary)
+[[ ! -f .verified ]] || [[ $(digest <"$binary") != "$(<.verified)" ]] || exit 0
+
+if [[ $RELEASE_SOURCE == artifacts ]]; then
+  remedy="Put the files of $VERSION in \`artifacts\` again, and run \`pulumi up\`."
+  [[ -f $binary && -f $(release_checksums) ]] || fail "The files in \`artifacts\` have not come yet." "$remedy"
+else
+  remedy="Run \`pulumi up\` to download it again; if that fails too, distrust $RELEASE_URL."
+  download "$(release_checksums)"
+  download "$binary"
+fi
+
+verify "$binary"
+for images in $(release_images); do
+  if [[ -f $images ]]; then verify "$images"; fi
+done
+chmod 755 "$binary"
+read -r _ _ found _ < <("./$binary" --version) || true
+[[ $found == "$VERSION" ]] || fail "$binary is k3s ${found:-of no version that runs here}, but \`version\` is $VERSION." "$remedy"
+sync -f .
+digest <"$binary" | write_file "$PWD/.verified"

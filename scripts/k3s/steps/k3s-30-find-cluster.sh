@@ -1,0 +1,60 @@
+#!/bin/bash
+# Finds the server to join through. A search that fails never makes this node the founder.
+source "$BRAMBLE_LIB"
+
+read_settings <"$STATE/address"
+expected=$(cat "$STATE/authority" 2>/dev/null || cluster_authority)
+others=()
+for server in $SERVERS; do
+  [[ $server == "$NODE_IP" || $server == "$DECLARED_HOST" ]] || others+=("$server")
+done
+declare -A seen
+
+# Whether server $1 is of this cluster and ready for this node. Leaves the reason why not in `seen`.
+accepts_us() {
+  local authority=$RUN/authority.crt status user=node route=readyz
+  [[ $ROLE == agent ]] || user=server route=server-bootstrap
+  seen[$1]="does not answer"
+  supervisor --fail --insecure --output "$authority" "$(server_url "$1")/cacerts" || return 1
+  seen[$1]="belongs to another cluster"
+  [[ -z $expected || $(digest <"$authority") == "$expected" ]] || return 1
+  # The name "localhost" is in every server's certificate, whatever this node calls the server.
+  status=$(supervisor --cacert "$authority" --connect-to "::$(url_host "$1"):" --output /dev/null \
+    --write-out '%{http_code}' --header @<(credentials "$user" "$BUNDLE/root$ETC/$ROLE-token") \
+    "$(server_url localhost)/v1-k3s/$route") || true
+  [[ $status != 401 ]] || $joined || fail "The server at $1:6443 refused this node's $ROLE token." \
+    "Set the cluster's own token in the stack config, and run \`pulumi up\` again."
+  seen[$1]="is not ready (HTTP $status)"
+  [[ $status == 200 ]]
+}
+
+find_server() {
+  for found in "${others[@]}"; do
+    if accepts_us "$found"; then return; fi
+  done
+  found=
+  return 1
+}
+
+joined=false found=
+[[ $(cluster_data) != etcd && ($ROLE == server || $(cluster_data) != agent) ]] || joined=true
+
+if [[ -e $PERMIT ]]; then
+  rm -f "$STATE/join"
+  publish_leader "$NODE_IP"
+  exit
+elif $joined; then
+  # After a power cut nobody answers yet, and k3s finds the others by itself.
+  find_server || found=$(setting "$STATE/join" JOIN_ADDRESS)
+  [[ " ${others[*]} " == *" $found "* && -n $found ]] || found=${others[0]:-}
+else
+  patience=$READY_SECONDS
+  if unattended; then patience=0; fi
+  wait_for "$patience" find_server || fail "There is no server to join." \
+    "$(for server in "${!seen[@]}"; do echo "  $server:6443 ${seen[$server]}."; done)" \
+    "Check that this host can reach port 6443 of the servers, and run \`pulumi up\` again."
+fi
+
+write_file "$STATE/join" <<<"JOIN_ADDRESS=$found"
+[[ ${SERVERS%% *} != "$NODE_IP" ]] || ! $joined || found=$NODE_IP
+publish_leader "${found:-$NODE_IP}"

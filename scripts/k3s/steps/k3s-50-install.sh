@@ -1,0 +1,33 @@
+#!/bin/bash
+# Puts k3s, its config and its units in place. What runs keeps running until the next step.
+source "$BRAMBLE_LIB"
+
+# A VPN or a floating address must not become the node's, nor carry the pods' traffic.
+address_config() {
+  read_settings <"$STATE/address"
+  echo "node-ip: \"$NODE_IP\""
+  [[ $PIN_INTERFACE == false ]] || echo "flannel-iface: \"$NODE_INTERFACE\""
+}
+
+install_release() {
+  local folder images tool
+  folder=$(release_folder)
+  same_content "$folder/$(release_binary)" "$K3S" || write_file "$K3S" 755 <"$folder/$(release_binary)"
+  for tool in kubectl crictl ctr; do
+    has "$tool" || ln -sf k3s "/usr/local/bin/$tool"
+  done
+  for images in $(release_images); do
+    if [[ -f $folder/$images && ! $folder/$images -ot $DATA_DIR/agent/images/$images ]]; then
+      write_file "$DATA_DIR/agent/images/$images" <"$folder/$images"
+    fi
+  done
+}
+
+refuse_founding_arguments < <(dropped_arguments)
+dropped_arguments | write_file "$STATE/arguments"
+touch "$RUN/arguments-dropped"
+
+install_release
+install_files
+address_config | write_file "$NODE_CONFIG"
+systemctl daemon-reload

@@ -1,0 +1,62 @@
+#!/bin/bash
+# Waits until the node is Ready in this cluster and, if it is a server, a voting member of etcd.
+source "$BRAMBLE_LIB"
+
+unit=$(cluster_unit)
+began=$(date +%s)
+property() { systemctl show -p "$1" --value "$unit"; }
+restarts=$(property NRestarts)
+
+log() { journalctl --unit "$unit" --since "@$((began - 2))" --output cat --quiet; }
+
+give_up() {
+  fail "$1" "The last errors in \`journalctl -u $unit\`:" \
+    "$(log | grep -iE 'level=(fatal|error)|incorrect usage|not authorized|does not start' | tail -n 4 | cut -c 1-400)" \
+    "${2:-Mend the cause, and run \`pulumi up\` again.}"
+}
+
+# An agent retries these for ever, so waiting for the deadline would teach nothing.
+stop_if_hopeless() {
+  local refusals
+  refusals=$(log | grep -E 'retrieve (agent )?configuration|server-bootstrap|[Nn]ode password' || true)
+  if (($(grep -cE '401 Unauthorized|not authorized' <<<"$refusals") >= 2)); then
+    give_up "The server at $LEADER_IP:6443 refused this node's token." \
+      "Remove any token set in $ETC/config.yaml.d or $RUN/K3S_*_ARGS, and run \`pulumi up\` again."
+  fi
+  if unattended; then return; fi
+  (($(property NRestarts) < restarts + 3)) || give_up "k3s keeps exiting."
+}
+
+as_node() {
+  "$K3S" kubectl --kubeconfig "$DATA_DIR/agent/kubelet.kubeconfig" --cache-dir "$RUN/kube-cache" \
+    --request-timeout=5s get "$@" 2>/dev/null
+}
+
+is_done() {
+  local node renewed started
+  missing="$unit has not started"
+  if [[ $(property ActiveState) != active ]]; then
+    stop_if_hopeless
+    return 1
+  fi
+  if [[ -f $STATE/authority && $(cluster_authority) != "$(<"$STATE/authority")" ]]; then
+    fail "k3s runs, but in another cluster than this stack's." \
+      "Run $(echo /usr/local/bin/k3s*-uninstall.sh) on the host, then \`pulumi up\` again."
+  fi
+  missing="it has not registered"
+  node=$(as_node node "$NODE_NAME" --output \
+    'jsonpath={.status.nodeInfo.bootID} {.status.nodeInfo.kubeletVersion} {range .status.conditions[*]}{.type}={.status} {end}') || return 1
+  missing="its kubelet has not reported since it started"
+  [[ $node == "$(</proc/sys/kernel/random/boot_id) ${VERSION%+*}"[+\ ]* ]] || return 1
+  missing="it is not Ready: ${node#* * }"
+  [[ $node == *" Ready=True"* ]] || return 1
+  missing="it is not a voting member of etcd"
+  [[ $ROLE == agent ]] || { [[ $node == *EtcdIsVoter=True* ]] && api_ready; } || return 1
+  # A Node stays Ready for a while after its kubelet stops. The lease carries this host's own clock.
+  missing="its kubelet has not renewed its lease"
+  renewed=$(as_node lease "$NODE_NAME" --namespace kube-node-lease --output 'jsonpath={.spec.renewTime}') || return 1
+  started=$(stat -c %Y "$RUN/started-with")
+  [[ -n $renewed ]] && (($(date -d "$renewed" +%s) >= started))
+}
+
+wait_for "$READY_SECONDS" is_done || give_up "After timeouts.readySeconds ($READY_SECONDS), $missing."

@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+set -euo pipefail
+shopt -s nullglob
+umask 022
+export LC_ALL=C PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+
+export STATE=/var/lib/bramble RUN=/run/k3s-bootstrap
+export STAGED=$STATE/staged ACTIVE=$STATE/active PERMIT=$RUN/founding-permit
+
+# One argument a line: the cause, then the remedy.
+fail() {
+  printf '%s\n' "$@" >&2
+  exit 1
+}
+
+has() { command -v "$1" >/dev/null; }
+
+digest() { sha256sum | cut -d' ' -f1; }
+
+# Exports KEY=VALUE lines from standard input, up to an empty line. Values are never evaluated.
+read_settings() {
+  local line
+  while IFS= read -r line && [[ -n $line ]]; do
+    export "${line%%=*}=${line#*=}"
+  done
+}
+
+# setting FILE KEY: one value, or nothing.
+setting() {
+  [[ ! -f $1 ]] || sed -n "s/^$2=//p" "$1"
+}
+
+# write_file PATH [MODE]: standard input becomes PATH, whole or not at all, also across a power cut.
+write_file() {
+  local temporary=${1%/*}/.${1##*/}.new
+  mkdir -p "${1%/*}"
+  (umask 077 && cat >"$temporary")
+  chmod "${2:-600}" "$temporary"
+  sync "$temporary"
+  mv -fT "$temporary" "$1"
+}
+
+same_content() { [[ -f $1 && -f $2 && $(digest <"$1") == "$(digest <"$2")" ]]; }
+
+# Not $SECONDS: the clock of a host with no battery jumps when it is first set.
+uptime_seconds() {
+  local up _
+  read -r up _ </proc/uptime
+  echo "${up%.*}"
+}
+
+# wait_for SECONDS COMMAND...: false if COMMAND has not succeeded by then.
+wait_for() {
+  local deadline=$(($(uptime_seconds) + $1))
+  shift
+  until "$@"; do
+    (($(uptime_seconds) < deadline)) || return 1
+    sleep 0.5
+  done
+}
+
+# Held on descriptor 9 until the script ends or calls unlock.
+lock() {
+  mkdir -p "$RUN"
+  exec 9>"$RUN/lock"
+  flock -w 1800 9 || fail "Another run has held $RUN/lock for 30 minutes." \
+    "See what it is doing with: journalctl -u 'k3s-bootstrap*'"
+}
+
+unlock() { exec 9>&-; }

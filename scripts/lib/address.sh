@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+
+# Lines of "interface address/prefix flags...".
+global_addresses() {
+  local _ interface address flags
+  ip -o "$@" address show scope global | while read -r _ interface _ address flags; do
+    echo "${interface%@*} $address $flags"
+  done
+}
+
+interface_of() {
+  local interface address _
+  while read -r interface address _; do
+    if [[ ${address%/*} == "$1" ]]; then
+      echo "$interface"
+      return
+    fi
+  done < <(global_addresses)
+  return 1
+}
+
+# The address that this node has in the cluster: the declared one, or else the first that it holds of
+# its `host`, the address it had before, the one that SSH came in on, and that of its default route.
+node_address() {
+  local candidate
+  if [[ -n ${DECLARED_ADDRESS:-} ]]; then
+    interface_of "$DECLARED_ADDRESS" >/dev/null && echo "$DECLARED_ADDRESS"
+    return
+  fi
+  for candidate in "$DECLARED_HOST" "$(setting "$STATE/address" NODE_IP)" "${SSH_ADDRESS:-}" "$(routed_address)"; do
+    # An IPv6 address that a name happened to resolve to would not suit an IPv4 cluster.
+    [[ $candidate != *:* || $candidate == "$DECLARED_HOST" ]] || continue
+    if interface_of "$candidate" >/dev/null; then
+      echo "$candidate"
+      return
+    fi
+  done
+  return 1
+}
+
+routed_address() {
+  local interface
+  interface=$(ip -4 route show default | sed -n '1s/.* dev \([^ ]*\).*/\1/p')
+  global_addresses -4 | sed -n "s|^${interface:-[^ ]*} \([^/]*\)/.*|\1|p" | sed -n 1p
+}
+
+url_host() {
+  if [[ $1 == *:* ]]; then echo "[$1]"; else echo "$1"; fi
+}

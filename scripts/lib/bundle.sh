@@ -1,0 +1,71 @@
+# shellcheck shell=bash
+# A bundle is a folder. Its `files` lists what goes on the host, as "MODE EFFECT PATH", from root/PATH.
+# EFFECT is "restart" for a file that the service reads only when it starts.
+
+load_bundle() {
+  export BUNDLE=$1
+  read_settings <"$BUNDLE/settings"
+  read_settings <"$BUNDLE/owner"
+  # Only a push over SSH leaves orders: what the survey knew and the bundle could not.
+  [[ ! -f $BUNDLE/orders ]] || read_settings <"$BUNDLE/orders"
+}
+
+# Makes the staged bundle the one that the runner, and so every boot, uses.
+promote_staged() {
+  local copy old
+  mkdir -p "$STATE/bundles"
+  copy=$(mktemp -d "$STATE/bundles/XXXXXX")
+  cp -a "$STAGED/." "$copy"
+  rm -f "$STATE/applied"
+  sync -f "$copy"
+  point "$ACTIVE" "$copy"
+  for old in "$STATE"/bundles/*; do
+    [[ $old -ef $ACTIVE ]] || rm -rf "$old"
+  done
+  write_file /etc/systemd/system/k3s-bootstrap.service 644 <"$ACTIVE/root/etc/systemd/system/k3s-bootstrap.service"
+  systemctl enable --quiet k3s-bootstrap.service
+}
+
+point() {
+  ln -sfT "$2" "$1.new"
+  mv -fT "$1.new" "$1"
+  sync "${1%/*}"
+}
+
+# The paths at which the host differs from bundle $1.
+differing_files() {
+  local mode path _
+  while read -r mode _ path; do
+    if ! same_content "$1/root$path" "$path" || ((8#$(stat -c %a "$path") != 8#$mode)); then echo "$path"; fi
+  done <"$1/files"
+}
+
+install_files() {
+  local mode path _ differing
+  differing=$(differing_files "$BUNDLE")
+  while read -r mode _ path; do
+    if grep -qxF -- "$path" <<<"$differing"; then write_file "$path" "$mode" <"$BUNDLE/root$path"; fi
+  done <"$BUNDLE/files"
+  if ! same_content "$STATE/installed" "$BUNDLE/files"; then
+    remove_listed_files "$STATE/installed" "$BUNDLE/files"
+    write_file "$STATE/installed" <"$BUNDLE/files"
+  fi
+}
+
+# remove_listed_files LIST [NEWER_LIST]
+remove_listed_files() {
+  [[ -f $1 ]] || return 0
+  local path _ wanted
+  wanted=$(cut -d' ' -f3- "${2:-/dev/null}")
+  while read -r _ _ path; do
+    grep -qxF -- "$path" <<<"$wanted" || rm -f "$path"
+  done <"$1"
+}
+
+restart_files() { sed -n 's/^[0-7]* restart //p' "$BUNDLE/files"; }
+
+# How the host has strayed from its active bundle, a reason a line.
+drift() {
+  differing_files "$ACTIVE" | sed 's/$/ was changed/'
+  cluster_drift
+}

@@ -1,0 +1,18 @@
+# shellcheck shell=bash
+# What the runner and the steps share.
+
+# Users' steps read this file; the runner also puts it in each step's environment.
+publish_leader() {
+  printf '%s\n' "K3S_ROLE=$ROLE" "LEADER_IP=$1" | write_file "$RUN/env" 644
+}
+
+# Copies standard input with the bundle's tokens masked.
+redact() {
+  local text secret
+  text=$(tr -d '\0')
+  while IFS= read -r secret; do text=${text//"$secret"/[secret]}; done < <(cluster_secrets)
+  [[ -z $text ]] || printf '%s\n' "$text"
+}
+
+# Whether the runner was started by first boot or a reboot, with no operator waiting for it.
+unattended() { [[ ! -e $RUN/attended ]]; }

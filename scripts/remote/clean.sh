@@ -1,0 +1,11 @@
+# shellcheck shell=bash
+# Uninstalls a released node.
+
+main() {
+  lock
+  is_ours && [[ -f $STATE/released ]] || return 0
+  if [[ -e $ACTIVE ]]; then load_bundle "$ACTIVE"; fi
+  # Some host missed the destroy. This lets the next stack tell its remains from a living cluster.
+  [[ ${WITNESS:-} != true ]] || echo "$OWNER" >>"$STATE/destroyed"
+  remove_node
+}

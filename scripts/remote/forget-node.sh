@@ -1,0 +1,8 @@
+# shellcheck shell=bash
+# Run on a server that stays: deletes node $LEAVING from the cluster's records.
+
+main() {
+  require_ours
+  load_bundle "$ACTIVE"
+  forget_node "$LEAVING"
+}

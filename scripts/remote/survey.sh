@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Reports on the host, and changes nothing.
+
+survey_host() {
+  fact architecture "$(uname -m)"
+  fact clock "$(date +%s)"
+  fact machineId "$(cat /etc/machine-id 2>/dev/null)"
+  fact bootId "$(</proc/sys/kernel/random/boot_id)"
+  fact sshAddress "$SSH_ADDRESS"
+  fact address "$(node_address)"
+  global_addresses | cut -d' ' -f1,2 | facts interfaces
+  release_files
+}
+
+survey_mark() {
+  fact owner "$(setting "$MARK" OWNER)"
+  fact stack "$(setting "$MARK" STACK)"
+  fact name "$(setting "$MARK" NODE_NAME)"
+  [[ ! -f $STATE/destroyed ]] || facts destroyed <"$STATE/destroyed"
+}
+
+survey_bundle() {
+  facts settings <"$ACTIVE/settings"
+  [[ ! -f $ACTIVE/orders ]] || facts orders <"$ACTIVE/orders"
+  flag applied test -f "$STATE/applied"
+  local path _
+  while read -r _ _ path; do fact digests "$path=$(digest <"$ACTIVE/root$path")"; done <"$ACTIVE/files"
+  drift | facts drift
+}
+
+survey_cluster() {
+  flag inUse is_in_use
+  fact data "$(cluster_data)"
+  fact authority "$(cluster_authority)"
+  fact joinedAddress "$(setting "$STATE/address" NODE_IP)"
+  flag running cluster_running
+  flag permit test -e "$PERMIT"
+  if [[ $(cluster_data) == etcd ]] && cluster_running && api_ready; then
+    fact serving true
+    fact nodes "$(cluster_kubectl get --raw /api/v1/nodes --request-timeout=5s 2>/dev/null)"
+    fact members "$(etcd_members)"
+  fi
+}
+
+main() {
+  survey_host
+  survey_mark
+  if [[ -e $ACTIVE ]]; then
+    load_bundle "$ACTIVE"
+    survey_bundle
+  fi
+  survey_cluster
+}
