@@ -1,15 +1,34 @@
-import type { HostFile, Settings, Tokens } from "./bundle/types";
+import type { Tokens } from "./bundle/types";
+import type { Feature } from "./feature";
 import type { Finding } from "./findings";
 import type { NodeSpec, Spec } from "./spec/schema";
 
+/** The values in force, whichever key set them. */
+export interface Network {
+  podCidrs: string[];
+  serviceCidrs: string[];
+  domain: string;
+}
+
+export interface Port {
+  protocol: "tcp" | "udp";
+  port: number;
+  /** Who must reach it: clients anywhere, the other nodes, or only the host itself. */
+  from: "anywhere" | "nodes" | "host";
+}
+
 /** What Bramble needs from a flavour of Kubernetes. Its scripts are in scripts/<name>/. */
 export interface Distribution {
-  /** Faults of the spec that only this distribution knows. */
-  check(spec: Spec): Finding[];
+  features: Feature[];
   /** Faults that matter only while there is no cluster yet. */
   checkFounding(spec: Spec): Finding[];
-  files(spec: Spec, node: NodeSpec, tokens: Tokens): HostFile[];
-  settings(spec: Spec, node: NodeSpec): Settings;
+  network(spec: Spec): Network;
+  /** The ports that a node listens on. */
+  ports(spec: Spec, node: NodeSpec): Port[];
+  /** The name of a node's systemd service. */
+  unit(node: NodeSpec): string;
+  /** The folders that hold a node's data. */
+  folders(spec: Spec, node: NodeSpec): { data: string; kubelet: string };
   /** Where each token lies on the nodes that hold it. */
   tokenPaths: Record<keyof Tokens, string>;
 }

@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import { distributionOf } from "../distributions";
+import { featuresOf } from "../features";
 import { sortedEntries } from "../lists";
 import { script, shippedFiles } from "../scripts";
 import { isServer, type NodeSpec, type Spec } from "../spec/schema";
@@ -30,7 +30,7 @@ export function nodeSettings(spec: Spec, node: NodeSpec): Settings {
     RELEASE_SOURCE: spec.artifacts ? "artifacts" : "download",
     READY_SECONDS: spec.timeouts.readySeconds,
     STEP_SECONDS: spec.timeouts.stepSeconds,
-    ...distributionOf(spec).settings(spec, node),
+    ...Object.assign({}, ...featuresOf(spec).map((feature) => feature.settings?.(spec, node))),
   };
 }
 
@@ -42,7 +42,7 @@ export function renderBundle(spec: Spec, node: NodeSpec, materials: Materials): 
       mode: "644",
       text: script("units/k3s-bootstrap.service"),
     },
-    ...distributionOf(spec).files(spec, node, tokens),
+    ...featuresOf(spec).flatMap((feature) => feature.files?.(spec, node, { local, tokens }) ?? []),
   ];
   const inRoot = (files: HostFile[]) =>
     Object.fromEntries(files.map((file) => [`root${file.path}`, file.text]));
@@ -58,6 +58,10 @@ export function renderBundle(spec: Spec, node: NodeSpec, materials: Materials): 
   const secret = {
     // No secret, but like the tokens it is unknown at the first preview.
     owner: formatSettings({ OWNER: owner.id, STACK: owner.stack }),
+    masks: featuresOf(spec)
+      .flatMap((feature) => feature.masks?.(spec, node) ?? [])
+      .map((text) => `${text}\n`)
+      .join(""),
     ...inRoot(hostFiles.filter((file) => file.secret)),
   };
   const content = [

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { featuresOf } from "../features";
 import { type Finding, refusal } from "../findings";
 import { groupsSharing } from "../lists";
 import type { Spec } from "../spec/schema";
@@ -8,6 +9,8 @@ import type { Spec } from "../spec/schema";
 /** What the spec names on the operator's disk. Reading it here keeps the rendering pure. */
 export interface LocalFiles {
   steps: { name: string; text: string }[];
+  /** What features asked for, by the path as the config has it. */
+  texts: Record<string, string>;
   /** The names in the `artifacts` folder. */
   artifacts: string[];
   /** Of its checksum lists, which stand for the large files. */
@@ -28,7 +31,7 @@ function readText(path: string): string {
 
 export function readLocalFiles(spec: Spec): { local: LocalFiles; findings: Finding[] } {
   const findings: Finding[] = [];
-  const local: LocalFiles = { steps: [], artifacts: [] };
+  const local: LocalFiles = { steps: [], texts: {}, artifacts: [] };
   const attempt = (key: string, path: string, read: () => void) => {
     try {
       read();
@@ -47,6 +50,12 @@ export function readLocalFiles(spec: Spec): { local: LocalFiles; findings: Findi
   );
   for (const [step] of groupsSharing(local.steps, (step) => step.name)) {
     findings.push(refusal(`steps: two files are named ${step.name}.`, "Rename one."));
+  }
+
+  for (const feature of featuresOf(spec)) {
+    for (const [key, path] of Object.entries(feature.localPaths?.(spec) ?? {})) {
+      attempt(key, path, () => (local.texts[path] = readText(path)));
+    }
   }
 
   const folder = spec.artifacts;

@@ -19,9 +19,20 @@ function holdsSecret(spec: Spec, node: NodeSpec): boolean {
   );
 }
 
-export function files(spec: Spec, node: NodeSpec, tokens: Tokens): HostFile[] {
-  const service = isServer(node) ? "k3s" : "k3s-agent";
-  const unit = (name: string, text: string): HostFile => ({
+export const unit = (node: NodeSpec): string => (isServer(node) ? "k3s" : "k3s-agent");
+
+export function folders(spec: Spec, node: NodeSpec): { data: string; kubelet: string } {
+  const config = userConfig(spec, node);
+  const rootDir = listOf(config["kubelet-arg"]).findLast((arg) => /^(--)?root-dir=/.test(arg));
+  return {
+    data: String(config["data-dir"] ?? "/var/lib/rancher/k3s"),
+    kubelet: rootDir?.replace(/^[^=]*=/, "") ?? "/var/lib/kubelet",
+  };
+}
+
+export function files(spec: Spec, node: NodeSpec, { tokens }: { tokens: Tokens }): HostFile[] {
+  const service = unit(node);
+  const unitFile = (name: string, text: string): HostFile => ({
     path: `/etc/systemd/system/${name}`,
     mode: "644",
     text,
@@ -52,7 +63,7 @@ export function files(spec: Spec, node: NodeSpec, tokens: Tokens): HostFile[] {
     },
     token("agent"),
     {
-      ...unit(`${service}.service`, script("k3s/units/k3s.service").replaceAll("@ROLE@", node.role)),
+      ...unitFile(`${service}.service`, script("k3s/units/k3s.service").replaceAll("@ROLE@", node.role)),
       restarts: true,
     },
     tool("k3s-killall.sh", "killall.sh"),
@@ -63,18 +74,18 @@ export function files(spec: Spec, node: NodeSpec, tokens: Tokens): HostFile[] {
   return [
     ...common,
     token("server"),
-    ...manifestUnits.map((name) => unit(name, script(`k3s/units/${name}`))),
+    ...manifestUnits.map((name) => unitFile(name, script(`k3s/units/${name}`))),
   ];
 }
 
 export function settings(spec: Spec, node: NodeSpec): Settings {
   const config = userConfig(spec, node);
   const text = (value: unknown) => (value === undefined ? undefined : String(value));
-  const rootDir = listOf(config["kubelet-arg"]).findLast((arg) => /^(--)?root-dir=/.test(arg));
+  const { data, kubelet } = folders(spec, node);
   return {
     RELEASE_URL: spec.releaseUrl?.replace(/\/+$/, "") ?? releases,
-    DATA_DIR: text(config["data-dir"]) ?? "/var/lib/rancher/k3s",
-    KUBELET_DIR: rootDir?.replace(/^[^=]*=/, "") ?? "/var/lib/kubelet",
+    DATA_DIR: data,
+    KUBELET_DIR: kubelet,
     // The servers' setting puts volumes in this folder on every node.
     VOLUME_DIR: text(spec.serverConfig["default-local-storage-path"]),
     SNAPSHOT_DIR: text(config["etcd-snapshot-dir"]),

@@ -1,6 +1,16 @@
 import type { Distribution } from "../distribution";
 import { check, checkFounding } from "./checks";
 import { tokenPaths } from "./config";
-import { files, settings } from "./files";
+import { files, folders, settings, unit } from "./files";
+import { network, ports } from "./network";
+import { registries } from "./registries";
 
-export const k3s: Distribution = { check, checkFounding, files, settings, tokenPaths };
+export const k3s: Distribution = {
+  features: [{ check, files, settings }, registries],
+  checkFounding,
+  network,
+  ports,
+  unit,
+  folders,
+  tokenPaths,
+};

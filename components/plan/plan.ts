@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
 import type { LocalFiles } from "../bundle/local-files";
+import { featuresOf } from "../features";
 import type { Finding } from "../findings";
 import { isServer, type NodeSpec, type Spec } from "../spec/schema";
 import { checkChanges } from "./check-changes";
@@ -31,7 +32,12 @@ export interface Plan {
 /** `now` marks this run's repairs as different from the last. */
 export function makePlan(situation: Situation, local: LocalFiles, now: string): Plan {
   const { spec, seen } = situation;
-  const findings = [...checkHosts(situation, local), ...checkChanges(situation), ...checkQuorum(situation)];
+  const findings = [
+    ...checkHosts(situation, local),
+    ...featuresOf(spec).flatMap((feature) => feature.checkHosts?.(situation) ?? []),
+    ...checkChanges(situation),
+    ...checkQuorum(situation),
+  ];
   const leader = chooseLeader(situation);
   if (!leader) return { ...planFromConfig(spec), findings };
 

@@ -27,7 +27,11 @@ export function stage(context: Context, after: pulumi.Resource): pulumi.Resource
         target: target(context, node),
         secretFiles: secret,
         artifacts: spec.artifacts,
-        claim: { STACK: context.owner.stack, WIPE: node.wipe, ...(node.wipe ? uninstallSettings(spec.uninstall) : {}) },
+        claim: {
+          STACK: context.owner.stack,
+          WIPE: node.wipe,
+          ...(node.wipe ? uninstallSettings(spec.uninstall) : {}),
+        },
       },
       shown: { ...Object.fromEntries(files), ...shown(context, node) },
       after: [after],

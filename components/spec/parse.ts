@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { distributionOf } from "../distributions";
+import { featuresOf } from "../features";
 import { type Finding, refusal } from "../findings";
 import { sortedEntries } from "../lists";
 import { checkNodes } from "./checks";
@@ -16,7 +16,10 @@ export function parseSpec(config: unknown, secretKeys: string[] = []): { spec?: 
     secretKeys,
     nodes: sortedEntries(nodes).map(([name, node]) => ({ ...node, name, ssh: { ...ssh, ...node.ssh } })),
   };
-  return { spec, findings: [...checkNodes(spec), ...distributionOf(spec).check(spec)] };
+  return {
+    spec,
+    findings: [...checkNodes(spec), ...featuresOf(spec).flatMap((feature) => feature.check?.(spec) ?? [])],
+  };
 }
 
 function explain(issue: z.core.$ZodIssue): Finding {

@@ -1,4 +1,10 @@
 import { z } from "zod";
+import * as dataDisk from "../features/data-disk/keys";
+import * as firewall from "../features/firewall/keys";
+import * as preparation from "../features/preparation/keys";
+import * as proxy from "../features/proxy/keys";
+import * as dayTwo from "./day-two";
+import * as registries from "./registries";
 import { address, dnsName, host, line, nodeName, port, ranges, seconds } from "./values";
 
 const ssh = z.strictObject({
@@ -19,6 +25,8 @@ const node = z.strictObject({
   labels: z.record(z.string(), z.string()).default({}).describe("Kubernetes labels."),
   taints: z.array(line).default([]).describe("Kubernetes taints, as `key=value:Effect`."),
   config: nativeConfig.default({}).describe("Overrides `serverConfig` or `agentConfig`, key by key."),
+  ...preparation.nodeKeys,
+  ...dataDisk.nodeKeys,
   wipe: z
     .boolean()
     .default(false)
@@ -43,21 +51,17 @@ export const schema = z.strictObject({
     })
     .prefault({})
     .describe("Fixed once the cluster exists."),
-  api: z
-    .strictObject({
-      names: z
-        .array(z.union([address, dnsName]))
-        .default([])
-        .describe("More names for the API's certificate."),
-    })
-    .prefault({})
-    .describe("How clients reach the API."),
+  ...dayTwo.clusterKeys,
   serverConfig: nativeConfig.default({}).describe("A k3s config.yaml for the servers."),
   agentConfig: nativeConfig.default({}).describe("A k3s config.yaml for the agents."),
   bootstrapHttp: z
     .union([z.literal(false), bootstrapHttp])
     .prefault({})
     .describe("The service that tells new hosts whom to join, or `false`."),
+  ...preparation.clusterKeys,
+  ...registries.clusterKeys,
+  ...proxy.clusterKeys,
+  ...firewall.clusterKeys,
   steps: z.array(line).default([]).describe("Your own steps: files named `k3s-NN-name.sh`."),
   artifacts: line
     .optional()

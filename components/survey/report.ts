@@ -1,15 +1,16 @@
 import { z } from "zod";
 import { splitSetting } from "../bundle/settings";
+import type { Facts } from "../ssh/visit";
 
-const list = z.array(z.string()).default([]);
-const text = list.transform((values) => values[0] ?? "");
-const flag = text.transform((value) => value === "true");
-const pairs = list.transform((lines): Record<string, string | undefined> =>
+export const list = z.array(z.string()).default([]);
+export const text = list.transform((values) => values[0] ?? "");
+export const flag = text.transform((value) => value === "true");
+export const pairs = list.transform((lines): Record<string, string | undefined> =>
   Object.fromEntries(lines.map(splitSetting)),
 );
 
 /** What scripts/remote/survey.sh says of a host. */
-export const hostReport = z.object({
+const coreFacts = z.object({
   architecture: text,
   machineId: text,
   bootId: text,
@@ -54,4 +55,9 @@ export const hostReport = z.object({
   members: text,
 });
 
-export type HostReport = z.output<typeof hostReport>;
+export type HostReport = z.output<typeof coreFacts> & {
+  /** All that the host said, from which each feature parses its own. */
+  facts: Facts;
+};
+
+export const parseReport = (facts: Facts): HostReport => ({ ...coreFacts.parse(facts), facts });

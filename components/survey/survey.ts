@@ -3,7 +3,7 @@ import { Failure } from "../findings";
 import { Unreachable } from "../ssh/diagnose";
 import type { Target } from "../ssh/target";
 import { visit } from "../ssh/visit";
-import { type HostReport, hostReport } from "./report";
+import { type HostReport, parseReport } from "./report";
 
 export type Sighting =
   | { report: HostReport; problem?: undefined; silent?: undefined }
@@ -20,7 +20,7 @@ export interface Stop {
 
 export async function surveyHost({ target, settings }: Stop): Promise<Sighting> {
   try {
-    return { report: hostReport.parse(await visit(target, "survey", { settings, seconds: 60 })) };
+    return { report: parseReport(await visit(target, "survey", { settings, seconds: 60 })) };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     return { problem: error.message, silent: error instanceof Unreachable && error.silent };

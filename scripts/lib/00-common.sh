@@ -15,6 +15,15 @@ fail() {
 
 has() { command -v "$1" >/dev/null; }
 
+# run_hooks KIND: calls each function of the library that is named KIND_something.
+#   survey  reports facts, with the node's declared settings, and changes nothing
+#   drift   prints a line for each way in which the host has strayed from its active bundle
+#   undo    takes back what a step did, once the cluster's software is uninstalled
+run_hooks() {
+  local hook
+  for hook in $(compgen -A function "$1_"); do "$hook"; done
+}
+
 digest() { sha256sum | cut -d' ' -f1; }
 
 # Exports KEY=VALUE lines from standard input, up to an empty line. Values are never evaluated.

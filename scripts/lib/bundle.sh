@@ -62,10 +62,11 @@ remove_listed_files() {
   done <"$1"
 }
 
-restart_files() { sed -n 's/^[0-7]* restart //p' "$BUNDLE/files"; }
+# listed_files EFFECT
+listed_files() { sed -n "s/^[0-7]* $1 //p" "$BUNDLE/files"; }
 
 # How the host has strayed from its active bundle, a reason a line.
 drift() {
   differing_files "$ACTIVE" | sed 's/$/ was changed/'
-  cluster_drift
+  run_hooks drift
 }

@@ -23,6 +23,7 @@ write_mark() {
 remove_node() {
   systemctl disable --now --quiet k3s-bootstrap.service 2>/dev/null || true
   uninstall_cluster
+  run_hooks undo
   remove_listed_files "$STATE/installed"
   rm -rf /etc/systemd/system/k3s-bootstrap.service.d
   systemctl daemon-reload

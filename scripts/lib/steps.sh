@@ -6,11 +6,11 @@ publish_leader() {
   printf '%s\n' "K3S_ROLE=$ROLE" "LEADER_IP=$1" | write_file "$RUN/env" 644
 }
 
-# Copies standard input with the bundle's tokens masked.
+# Copies standard input with the bundle's secrets masked.
 redact() {
   local text secret
   text=$(tr -d '\0')
-  while IFS= read -r secret; do text=${text//"$secret"/[secret]}; done < <(cluster_secrets)
+  while IFS= read -r secret; do text=${text//"$secret"/[secret]}; done < <(cluster_secrets && grep . "$BUNDLE/masks")
   [[ -z $text ]] || printf '%s\n' "$text"
 }
 

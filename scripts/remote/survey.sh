@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Reports on the host, and changes nothing.
 
-survey_host() {
+report_host() {
   fact architecture "$(uname -m)"
   fact clock "$(date +%s)"
   fact machineId "$(cat /etc/machine-id 2>/dev/null)"
@@ -12,14 +12,14 @@ survey_host() {
   release_files
 }
 
-survey_mark() {
+report_mark() {
   fact owner "$(setting "$MARK" OWNER)"
   fact stack "$(setting "$MARK" STACK)"
   fact name "$(setting "$MARK" NODE_NAME)"
   [[ ! -f $STATE/destroyed ]] || facts destroyed <"$STATE/destroyed"
 }
 
-survey_bundle() {
+report_bundle() {
   facts settings <"$ACTIVE/settings"
   [[ ! -f $ACTIVE/orders ]] || facts orders <"$ACTIVE/orders"
   flag applied test -f "$STATE/applied"
@@ -28,7 +28,7 @@ survey_bundle() {
   drift | facts drift
 }
 
-survey_cluster() {
+report_cluster() {
   flag inUse is_in_use
   fact data "$(cluster_data)"
   fact authority "$(cluster_authority)"
@@ -43,11 +43,12 @@ survey_cluster() {
 }
 
 main() {
-  survey_host
-  survey_mark
+  report_host
+  report_mark
+  run_hooks survey
   if [[ -e $ACTIVE ]]; then
     load_bundle "$ACTIVE"
-    survey_bundle
+    report_bundle
   fi
-  survey_cluster
+  report_cluster
 }

@@ -29,9 +29,9 @@ refuse_founding_arguments() {
 # All that k3s reads only when it starts. Whom it joined through is left out: that changes nothing later.
 start_fingerprint() {
   local -a files
-  mapfile -t files < <(restart_files)
+  mapfile -t files < <(listed_files restart && printf '%s\n' "$ETC"/config.yaml.d/*.y{a,}ml | grep -vxFf <(listed_files live))
   {
-    cat "$K3S" "$NODE_CONFIG" "${files[@]}" 2>&1 || true
+    cat "$K3S" "${files[@]}" 2>&1 || true
     extra_arguments
   } | digest
 }

@@ -61,7 +61,7 @@ password_of() {
   printf '%s\n' "$token"
 }
 
-cluster_drift() {
+drift_cluster() {
   cluster_running || echo "$(cluster_unit) is not running"
   systemctl is-enabled --quiet "$(cluster_unit)" 2>/dev/null || echo "$(cluster_unit) is not enabled"
   same_content "$K3S" "$(release_folder)/$(release_binary)" || echo "$K3S was changed"

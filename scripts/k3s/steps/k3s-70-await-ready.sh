@@ -18,7 +18,8 @@ give_up() {
 # An agent retries these for ever, so waiting for the deadline would teach nothing.
 stop_if_hopeless() {
   local refusals
-  refusals=$(log | grep -E 'retrieve (agent )?configuration|server-bootstrap|[Nn]ode password' || true)
+  refusals=$(journalctl "_SYSTEMD_INVOCATION_ID=$(property InvocationID)" --output cat --quiet |
+    grep -E 'retrieve (agent )?configuration' || true)
   if (($(grep -cE '401 Unauthorized|not authorized' <<<"$refusals") >= 2)); then
     give_up "The server at $LEADER_IP:6443 refused this node's token." \
       "Remove any token set in $ETC/config.yaml.d or $RUN/K3S_*_ARGS, and run \`pulumi up\` again."

@@ -9,7 +9,7 @@ STATE=/var/lib/bramble-lab
 LAN=bramble-lab
 LAN_PATH=/run/netns/$LAN
 SUBNET=10.77.0
-MAX_HOSTS=20
+MAX_HOSTS=80
 
 address() { echo "$SUBNET.$((10 + ${1#pi-}))"; }
 

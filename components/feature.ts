@@ -1,0 +1,23 @@
+import type { LocalFiles } from "./bundle/local-files";
+import type { HostFile, Settings, Tokens } from "./bundle/types";
+import type { Finding } from "./findings";
+import type { Situation } from "./plan/situation";
+import type { NodeSpec, Spec } from "./spec/schema";
+
+/**
+ * One concern's part in each stage of the flow. All of it is pure. Its part on the node is a step, and a
+ * file in scripts/lib with any of the hooks that `run_hooks` lists.
+ */
+export interface Feature {
+  /** Faults of the spec. */
+  check?(spec: Spec): Finding[];
+  /** The operator's text files that it needs, by the key that names each. */
+  localPaths?(spec: Spec): Record<string, string>;
+  files?(spec: Spec, node: NodeSpec, materials: { local: LocalFiles; tokens: Tokens }): HostFile[];
+  /** For the steps and the survey. Never a secret: preview shows them. */
+  settings?(spec: Spec, node: NodeSpec): Settings;
+  /** Secrets to mask in what the steps print. */
+  masks?(spec: Spec, node: NodeSpec): string[];
+  /** Faults of the hosts, as the survey saw them. */
+  checkHosts?(situation: Situation): Finding[];
+}

@@ -1,0 +1,34 @@
+import type { Network, Port } from "../distribution";
+import { isServer, type NodeSpec, type Spec } from "../spec/schema";
+import { listOf, networkKeys } from "./config";
+
+export function network(spec: Spec): Network {
+  const values = (key: keyof typeof networkKeys, byDefault: string) =>
+    listOf(spec.network[key] ?? spec.serverConfig[networkKeys[key]] ?? byDefault).flatMap((text) =>
+      text.split(","),
+    );
+  return {
+    podCidrs: values("podCidr", "10.42.0.0/16"),
+    serviceCidrs: values("serviceCidr", "10.43.0.0/16"),
+    domain: values("domain", "cluster.local").join(),
+  };
+}
+
+const overlayPorts: Record<string, number[] | undefined> = {
+  vxlan: [8472],
+  "wireguard-native": [51820, 51821],
+};
+
+export function ports(spec: Spec, node: NodeSpec): Port[] {
+  const tcp = (from: Port["from"], ...numbers: number[]) =>
+    numbers.map((port): Port => ({ protocol: "tcp", port, from }));
+  const overlay = overlayPorts[String(spec.serverConfig["flannel-backend"] ?? "vxlan")] ?? [];
+  const registry = spec.serverConfig["embedded-registry"] === true;
+  return [
+    ...(isServer(node) ? [...tcp("anywhere", 6443), ...tcp("nodes", 2379, 2380)] : []),
+    ...(registry ? tcp("nodes", 5001, ...(isServer(node) ? [] : [6443])) : []),
+    ...tcp("nodes", 10250),
+    ...tcp("host", 6444),
+    ...overlay.map((port): Port => ({ protocol: "udp", port, from: "nodes" })),
+  ];
+}

@@ -1,0 +1,169 @@
+import assert from "node:assert/strict";
+import { parse } from "yaml";
+import * as lab from "../lab/client";
+import { existing, fetchUrl, on, starts, useHosts } from "./support/hosts";
+import { assertSecretsKept } from "./support/secrets";
+import { agent, server, Stack, version } from "./support/stack";
+
+const step = `#!/bin/bash\r
+. /run/k3s-bootstrap/env\r
+echo "$K3S_ROLE $LEADER_IP" >/root/step-saw\r
+echo '--node-label=from=common' >/run/k3s-bootstrap/K3S_COMMON_ARGS\r
+echo '--node-label=role=agent --image-credential-provider-config=$(touch\${IFS}/root/evaluated)' >/run/k3s-bootstrap/K3S_AGENT_ARGS\r
+`;
+
+describe("one server and two agents", function () {
+  this.bail(true);
+  const [one, two, three, four] = useHosts(4);
+  const volume = "/var/lib/rancher/k3s/storage/pvc-1_default_notes/note";
+  const snapshot = "/var/lib/rancher/k3s/server/db/snapshots/on-demand-one-1";
+  let stack, clusterId;
+
+  before(async () => {
+    stack = await Stack.create({
+      nodes: {
+        one: server(one),
+        two: agent(two, { labels: { "node-role.kubernetes.io/worker": "yes" } }),
+        three: agent(three),
+      },
+      bootstrapHttp: { serveToken: true },
+    });
+    stack.config.steps = [stack.write("k3s-40-mine.sh", step)];
+  });
+  after(() => stack.discard());
+
+  it("previews without touching a host", async () => {
+    assert.match(await stack.preview("--diff"), /node-name/);
+    assert.deepEqual(await existing(one, "/var/lib/bramble", "/run/k3s-bootstrap"), []);
+  });
+
+  it("builds a cluster whose kubeconfig works from the operator's machine", async () => {
+    await stack.up();
+    await stack.connect();
+    assert.deepEqual(await stack.nodesThatAre("Ready"), ["one", "three", "two"]);
+    assert.deepEqual(await stack.nodesThatAre("EtcdIsVoter"), ["one"]);
+    clusterId = await stack.clusterId();
+
+    const { apiEndpoint, kubeconfig, nodes } = await stack.outputs();
+    const { clusters, users, contexts } = parse(kubeconfig);
+    assert.equal(apiEndpoint, `https://${lab.address(one)}:6443`);
+    assert.deepEqual([clusters[0].name, users[0].name, contexts[0].name], Array(3).fill(stack.name));
+    assert.deepEqual(nodes.two, { host: lab.address(two), address: lab.address(two), role: "agent" });
+    const { status, metadata } = await stack.get("node", "two");
+    assert.equal(status.nodeInfo.kubeletVersion, version);
+    assert.equal(metadata.labels["node-role.kubernetes.io/worker"], "yes");
+  });
+
+  it("lays the nodes out as k3s's own installer does", async () => {
+    await on(one, "systemctl is-active k3s; systemctl is-enabled k3s; kubectl get nodes");
+    await on(one, "test -x /usr/local/bin/k3s-killall.sh -a -x /usr/local/bin/k3s-uninstall.sh");
+    await on(two, "systemctl is-active k3s-agent; test -x /usr/local/bin/k3s-agent-uninstall.sh");
+    await on(
+      one,
+      "systemd-analyze verify --man=no /etc/systemd/system/k3s*.{service,path} 2>&1 | (! grep .)",
+    );
+    await on(two, "systemd-analyze verify --man=no /etc/systemd/system/k3s*.service 2>&1 | (! grep .)");
+  });
+
+  it("serves the leader and the agent token through the Ingress, and nothing else", async () => {
+    const url = `http://${lab.address(two)}`;
+    await lab.eventually("the Ingress", async () => (await fetchUrl(`${url}/k3s/k3s-leader`)).status === 200);
+    assert.equal((await fetchUrl(`${url}/k3s/k3s-leader`)).body, lab.address(one));
+    assert.equal(
+      (await fetchUrl(`${url}/k3s/k3s-agent-token`)).body,
+      await on(two, "cat /etc/rancher/k3s/agent-token"),
+    );
+    assert.equal((await fetchUrl(`${url}/k3s/nginx.conf`)).status, 404);
+  });
+
+  it("runs the user's step, and takes its flags as words", async () => {
+    assert.equal(await on(one, "cat /root/step-saw"), `server ${lab.address(one)}`);
+    assert.equal(await on(two, "cat /root/step-saw"), `agent ${lab.address(one)}`);
+    assert.equal(await stack.kubectl("get", "nodes", "-l", "from=common,!role", "-o", "name"), "node/one");
+    assert.equal((await stack.get("nodes", "-l", "from=common,role=agent")).items.length, 2);
+    assert.deepEqual(await existing(two, "/root/evaluated"), []);
+  });
+
+  it("deploys what is put in /etc/k3s-manifests", async () => {
+    const manifest = "apiVersion: v1\nkind: ConfigMap\nmetadata: { name: staged, namespace: default }\n";
+    await on(one, "cat >/etc/k3s-manifests/staged.yml", manifest);
+    await lab.eventually("the ConfigMap", () => stack.kubectl("get", "configmap", "staged"));
+  });
+
+  it("has no diff on a second run", () => stack.assertNoDiff());
+
+  it("shows a change to config.yaml as lines, and says that a lone server's restart is an outage", async () => {
+    stack.config.serverConfig = { "kubelet-arg": ["max-pods=60"] };
+    const diff = await stack.preview("--diff");
+    delete stack.config.serverConfig;
+    assert.match(diff, /config\.yaml/);
+    assert.match(diff, /\+.*max-pods=60/);
+    assert.match(diff, /one will restart\. With fewer than three servers/);
+    assert.doesNotMatch(diff, /stage-two/);
+  });
+
+  it("refuses another token for the living cluster", async () => {
+    stack.config.token = await stack.secret("not the token of this cluster");
+    const output = await stack.refused();
+    delete stack.config.token;
+    assert.match(output, /token: it is not the token that the cluster has/);
+  });
+
+  it("fails a node with a wrong token before its deadline, and names the cause", async () => {
+    await on(four, "mkdir -p /etc/rancher/k3s/config.yaml.d; echo wrong >/root/token");
+    await on(four, "echo 'token-file: /root/token' >/etc/rancher/k3s/config.yaml.d/90-stale.yaml");
+    stack.config.nodes.four = agent(four);
+    const output = await stack.upFails();
+    assert.match(output, /On four \(.*\):\s+Step k3s-70-await-ready\.sh failed/);
+    assert.match(output, /refused this node's token/);
+    assert.ok((await stack.outputs()).kubeconfig, "a failed run keeps the outputs");
+    await on(four, "rm /etc/rancher/k3s/config.yaml.d/90-stale.yaml");
+  });
+
+  it("adds an agent and restarts nothing", async () => {
+    const before = await starts(one, two, three);
+    await stack.up();
+    assert.deepEqual(await stack.nodesThatAre("Ready"), ["four", "one", "three", "two"]);
+    assert.deepEqual(await starts(one, two, three), before);
+  });
+
+  it("keeps the secrets where they belong", () => assertSecretsKept(stack, [one], [two, three, four]));
+
+  it("destroys with the API stopped and a host off, and keeps volumes and snapshots", async () => {
+    await on(two, `mkdir -p $(dirname ${volume}); echo kept >${volume}`);
+    await on(
+      two,
+      `mkdir -p /var/lib/kubelet/pods/x/mount; mount --bind $(dirname ${volume}) /var/lib/kubelet/pods/x/mount`,
+    );
+    await on(one, `mkdir -p $(dirname ${snapshot}); echo kept >${snapshot}; systemctl stop k3s`);
+    await lab.off(three);
+    await stack.destroy();
+
+    for (const host of [one, two, four]) {
+      const paths =
+        "/usr/local/bin/{k3s*,kubectl} /etc/systemd/system/{,*/}k3s* /etc/rancher /var/lib/kubelet";
+      assert.deepEqual(await existing(host, paths, "/var/lib/rancher/k3s/{agent,server/tls}"), []);
+      await on(host, "! pgrep -f '[c]ontainerd-shim|[n]ginx|[t]raefik'");
+    }
+    assert.equal(await on(two, `cat ${volume}`), "kept");
+    assert.equal(await on(one, `cat ${snapshot}`), "kept");
+    assert.equal(await on(one, "stat -c %a /var/lib/rancher/k3s/server/db/snapshots-token-*"), "600");
+  });
+
+  it("builds again, also on the host that missed the destroy", async () => {
+    await lab.on(three);
+    delete stack.config.nodes.four;
+    stack.config.uninstall = { deleteVolumes: true, deleteSnapshots: true };
+    stack.config.bootstrapHttp = false;
+    assert.match(await stack.up(), /three .* missed a `pulumi destroy`/);
+    await stack.connect();
+    assert.deepEqual(await stack.nodesThatAre("Ready"), ["one", "three", "two"]);
+    assert.notEqual(await stack.clusterId(), clusterId);
+    await stack.assertNoDiff();
+  });
+
+  it("deletes volumes and snapshots when asked to", async () => {
+    await stack.destroy();
+    for (const host of [one, two, three]) assert.deepEqual(await existing(host, "/var/lib/rancher"), []);
+  });
+});

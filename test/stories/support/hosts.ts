@@ -1,0 +1,50 @@
+// The lab hosts of a story, and what stories ask of them.
+import assert from "node:assert/strict";
+import * as lab from "../../lab/client";
+
+// Stories that are run side by side in one lab each take their own range of hosts.
+const first = Number(process.env.BRAMBLE_LAB_FIRST_HOST ?? 1);
+
+/** The names of `count` hosts. They are blank for the suite that calls this, and off after it. */
+export function useHosts(count) {
+  const hosts = Array.from({ length: count }, (_, index) => `pi-${first + index}`);
+  before(async () => {
+    await lab.up(0);
+    await Promise.all(hosts.map((host) => lab.reimage(host)));
+    for (const host of hosts) await forgetHostKey(host);
+  });
+  after(() => Promise.all(hosts.map((host) => lab.off(host))));
+  return hosts;
+}
+
+/** A blank disk, whose new host key the operator accepts. */
+export async function reimage(host, userDataFile) {
+  await lab.reimage(host, userDataFile);
+  await forgetHostKey(host);
+}
+
+// ssh-keygen rewrites known_hosts, so two at once would undo each other.
+export const forgetHostKey = (host) => lab.run(["ssh-keygen", "-R", lab.address(host)]);
+
+/** The trimmed output of a script that must succeed as root. */
+export async function on(host, script, input) {
+  const { status, stdout, stderr } = await lab.ssh(host, `set -e\n${script}`, { root: true, input });
+  assert.equal(status, 0, `${host}: ${script}\n${stdout}${stderr}`);
+  return stdout.trim();
+}
+
+/** Changes whenever k3s is started on one of the hosts. */
+export const starts = (...hosts) =>
+  Promise.all(hosts.map((host) => on(host, "systemctl show -p InvocationID --value k3s k3s-agent | xargs")));
+
+/** Those of the paths that exist. */
+export async function existing(host, ...paths) {
+  const found = await on(host, `for path in ${paths.join(" ")}; do [ ! -e "$path" ] || echo "$path"; done`);
+  return found.split("\n").filter(Boolean);
+}
+
+export async function fetchUrl(url, ...flags) {
+  const { stdout } = await lab.run(["curl", "-sS", "--max-time", "5", "-w", "\n%{http_code}", ...flags, url]);
+  const at = stdout.lastIndexOf("\n");
+  return { status: Number(stdout.slice(at + 1)), body: stdout.slice(0, at) };
+}
