@@ -1,3 +1,85 @@
+import type { LocalFiles } from "../bundle/local-files";
+import type { HostFile } from "../bundle/types";
 import type { Feature } from "../feature";
+import { Failure, type Finding, refusal } from "../findings";
+import type { Spec } from "../spec/schema";
+import { formatConfig } from "./config";
 
-export const registries: Feature = {};
+const pemFiles = {
+  ca_file: { name: "ca.crt", holds: "CERTIFICATE" },
+  cert_file: { name: "client.crt", holds: "CERTIFICATE" },
+  key_file: { name: "client.key", holds: "PRIVATE KEY" },
+};
+type Field = keyof typeof pemFiles;
+
+const configsOf = (spec: Spec) => Object.entries(spec.registries?.configs ?? {});
+
+/** The files that `configs` names on the operator's disk, and where each goes on a node. */
+const certificates = (spec: Spec) =>
+  configsOf(spec).flatMap(([registry, { tls }]) =>
+    (Object.keys(pemFiles) as Field[]).flatMap((field) => {
+      const source = tls?.[field];
+      if (!source) return [];
+      // A folder named * would be a pattern to the next tool that reads its path.
+      const folder = registry.replace(/[^\w.-]/g, (character) => `+${character.charCodeAt(0).toString(16)}`);
+      const path = `/etc/rancher/k3s/registries/${folder}/${pemFiles[field].name}`;
+      return { registry, field, source, path, key: `registries.configs.${registry}.tls.${field}` };
+    }),
+  );
+
+function secretsOf(spec: Spec): string[] {
+  const endpoints = Object.values(spec.registries?.mirrors ?? {}).flatMap((mirror) => mirror?.endpoint ?? []);
+  return [
+    ...configsOf(spec).flatMap(([, { auth }]) => [auth?.password, auth?.auth, auth?.identity_token]),
+    ...endpoints.map((url) => /\/\/[^/:]*:([^/]+)@/.exec(url)?.[1]),
+  ].filter((secret) => secret !== undefined);
+}
+
+function check(spec: Spec): Finding[] {
+  return configsOf(spec)
+    .filter(([, { tls }]) => !tls?.cert_file !== !tls?.key_file)
+    .map(([registry]) =>
+      refusal(
+        `registries.configs.${registry}.tls: a client certificate needs both cert_file and key_file.`,
+        "Add the other, or use ca_file if this is the registry's own certificate.",
+      ),
+    );
+}
+
+function certificateFiles(spec: Spec, local: LocalFiles): HostFile[] {
+  return certificates(spec).map(({ field, source, path, key }) => {
+    const text = local.texts[source] ?? "";
+    const { holds } = pemFiles[field];
+    if (!text.includes(`${holds}-----`)) {
+      throw new Failure(`${key}: ${source} has no "BEGIN ${holds}" line. Name a PEM file that has one.`);
+    }
+    // Some people keep the certificate and its key in one file.
+    return { path, text, secret: text.includes("PRIVATE KEY"), restarts: true };
+  });
+}
+
+function registriesFile(spec: Spec): HostFile {
+  const configs = structuredClone(spec.registries?.configs ?? {});
+  for (const { registry, field, path } of certificates(spec)) {
+    configs[registry] = { ...configs[registry], tls: { ...configs[registry]?.tls, [field]: path } };
+  }
+  const mirrors = Object.entries(spec.registries?.mirrors ?? {}).map(([name, to]) => [name, to ?? {}]);
+  return {
+    path: "/etc/rancher/k3s/registries.yaml",
+    text: formatConfig({ mirrors: Object.fromEntries(mirrors), configs }),
+    secret: secretsOf(spec).length > 0 || spec.secretKeys.some((key) => key.split(".")[0] === "registries"),
+    restarts: true,
+  };
+}
+
+export const registries: Feature = {
+  check,
+  localPaths: (spec) => Object.fromEntries(certificates(spec).map(({ key, source }) => [key, source])),
+  files: (spec, _node, { local }) =>
+    spec.registries ? [registriesFile(spec), ...certificateFiles(spec, local)] : [],
+  // Masks are matched a line at a time, and a cloud registry's password is a JSON document.
+  masks: (spec) =>
+    secretsOf(spec).flatMap((secret) =>
+      secret.includes("\n") ? secret.split("\n").filter((line) => line.length > 8) : secret,
+    ),
+};

@@ -1,3 +1,65 @@
+import { z } from "zod";
+import type { Settings } from "../../bundle/types";
+import { distributionOf } from "../../distributions";
 import type { Feature } from "../../feature";
+import { type Finding, refusal } from "../../findings";
+import type { Seen, Situation } from "../../plan/situation";
+import { isServer, type NodeSpec, type Spec } from "../../spec/schema";
+import { describe } from "../../ssh/target";
+import { list, text } from "../../survey/report";
+import { peerAddresses, peerOrders } from "../peers";
 
-export const firewall: Feature = {};
+/** What survey_firewall says. A wanted rule has @NODE@ where it is needed once for each other node. */
+const facts = z.object({ firewall: text, firewallWants: list, firewallHas: list });
+
+const ingressPorts = ["80/tcp", "443/tcp"];
+
+function settings(spec: Spec, node: NodeSpec): Settings {
+  const distribution = distributionOf(spec);
+  const { podCidrs, serviceCidrs } = distribution.network(spec);
+  const ports = (from: string) =>
+    distribution
+      .ports(spec, node)
+      .filter((port) => port.from === from)
+      .map(({ port, protocol }) => `${port}/${protocol}`);
+  return {
+    FIREWALL: spec.firewall,
+    FIREWALL_PUBLIC_PORTS: [...ports("anywhere"), ...ingressPorts].join(" "),
+    FIREWALL_NODE_PORTS: ports("nodes").join(" "),
+    FIREWALL_RANGES: [...podCidrs, ...serviceCidrs].join(" "),
+    FIREWALL_VRRP: isServer(node) && spec.api.vip !== undefined,
+  };
+}
+
+function commands(kind: string, rule: string): string[] {
+  if (kind === "ufw") return [`sudo ufw ${rule}`];
+  const [zone, what, ...value] = rule.split(" ");
+  // Both, and no --reload, which would drop the rules of running containers.
+  return ["", " --permanent"].map(
+    (scope) => `sudo firewall-cmd${scope} --zone=${zone} --add-${what}='${value.join(" ")}'`,
+  );
+}
+
+function checkHost(node: Seen, situation: Situation): Finding[] {
+  const { firewall, firewallWants, firewallHas } = facts.parse(node.report.facts);
+  const others = peerAddresses(situation).filter((address) => address !== node.report.address);
+  const missing = firewallWants
+    .flatMap((rule) => (rule.includes("@NODE@") ? others.map((at) => rule.replace("@NODE@", at)) : rule))
+    .filter((rule) => !firewallHas.includes(rule));
+  if (missing.length === 0) return [];
+  return [
+    refusal(
+      `${describe(node)} runs ${firewall}, which is not open for the cluster.`,
+      "Set `firewall: open`, or `ignore` if rules of your own cover it, or run on that host:",
+      ...missing.flatMap((rule) => commands(firewall, rule)).map((command) => `  ${command}`),
+    ),
+  ];
+}
+
+const checkHosts = (situation: Situation) =>
+  situation.spec.firewall === "refuse" ? situation.seen.flatMap((node) => checkHost(node, situation)) : [];
+
+const orders = (situation: Situation, node: Seen) =>
+  situation.spec.firewall === "open" && node.report.facts.firewall ? peerOrders(situation, node) : {};
+
+export const firewall = { settings, checkHosts, orders } as Feature;

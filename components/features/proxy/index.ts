@@ -1,3 +1,94 @@
+import ipaddr from "ipaddr.js";
+import { unescape } from "node:querystring";
+import type { HostFile } from "../../bundle/types";
+import { distributionOf } from "../../distributions";
 import type { Feature } from "../../feature";
+import { type Finding, refusal, warning } from "../../findings";
+import type { Seen, Situation } from "../../plan/situation";
+import { script } from "../../scripts";
+import type { NodeSpec, Spec } from "../../spec/schema";
+import { peerOrders } from "../peers";
 
-export const proxy: Feature = {};
+type Proxy = NonNullable<Spec["proxy"]>;
+
+/** Leaves nothing that a URL or a systemd environment file would read as syntax. */
+const encode = (text: string) =>
+  encodeURIComponent(text).replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+
+function endpoint(proxy: Proxy, text: string) {
+  const url = new URL(text);
+  const username = proxy.username ?? unescape(url.username);
+  const password = proxy.password ?? unescape(url.password);
+  const login = username && `${encode(username)}:${encode(password)}@`;
+  // Always with its port: curl's default for a proxy is 1080, and everyone else's is the scheme's.
+  const port = url.port || (url.protocol === "https:" ? 443 : 80);
+  return { username, password, url: `${url.protocol}//${login}${url.hostname}:${port}` };
+}
+
+const endpoints = (proxy: Proxy) =>
+  [endpoint(proxy, proxy.url), endpoint(proxy, proxy.httpsUrl ?? proxy.url)] as const;
+
+/** No node is in it, so that adding one restarts nothing. scripts/lib/proxy.sh adds them. */
+function exceptions(spec: Spec, proxy: Proxy): string[] {
+  const { podCidrs, serviceCidrs, domain } = distributionOf(spec).network(spec);
+  const cluster = [...podCidrs, ...serviceCidrs, ".svc", `.${domain}`, spec.api.vip ?? []].flat();
+  return [...new Set(["localhost", "127.0.0.1", "::1", ...cluster, ...spec.api.names, ...proxy.noProxy])];
+}
+
+function files(spec: Spec, node: NodeSpec): HostFile[] {
+  if (!spec.proxy) return [];
+  const unit = `/etc/systemd/system/${distributionOf(spec).unit(node)}.service`;
+  const [http, https] = endpoints(spec.proxy);
+  return [
+    {
+      path: `${unit}.env`,
+      text: `HTTP_PROXY=${http.url}\nHTTPS_PROXY=${https.url}\nNO_PROXY=${exceptions(spec, spec.proxy)}\n`,
+      secret:
+        Boolean(http.username || https.username) || spec.secretKeys.some((key) => /^proxy\b/.test(key)),
+      restarts: true,
+    },
+    { path: `${unit}.d/bramble-proxy.conf`, mode: "644", text: script("units/proxy.conf") },
+  ];
+}
+
+function masks({ proxy }: Spec): string[] {
+  return (proxy ? endpoints(proxy) : []).flatMap(({ username, password }) =>
+    password ? [Buffer.from(`${username}:${password}`).toString("base64"), encode(password), password] : [],
+  );
+}
+
+function check({ proxy }: Spec): Finding[] {
+  if (!proxy || endpoints(proxy).every(({ username, password }) => username || !password)) return [];
+  return [refusal("proxy: there is a password but no user name.", "Set proxy.username.")];
+}
+
+function covers(range: string, address: string): boolean {
+  if (!ipaddr.isValidCIDR(range) || !ipaddr.isValid(address)) return false;
+  const [base, bits] = ipaddr.parseCIDR(range);
+  return ipaddr.parse(address).kind() === base.kind() && ipaddr.parse(address).match(base, bits);
+}
+
+/** A running service knows its own network and the nodes that there were when it started. */
+function checkHosts({ spec: { proxy }, seen }: Situation): Finding[] {
+  if (!proxy) return [];
+  const knows = ({ report }: Seen, address: string) => {
+    const networks = report.interfaces.map((entry) => entry.split(" ")[1] ?? "");
+    const own = networks.filter((range) => range.startsWith(`${report.address}/`));
+    const listed = [...own, ...proxy.noProxy, ...(report.orders.PEERS ?? "").split(" ")];
+    return listed.some((entry) => entry === address || covers(entry, address));
+  };
+  const running = seen.filter((node) => node.standing === "ours" && node.report.running);
+  return seen
+    .filter(({ standing, report }) => standing !== "ours" && running.some((at) => !knows(at, report.address)))
+    .map(({ name, report }) =>
+      warning(
+        `${name} (${report.address}) is on another network than nodes that already run. Until they next restart, they would ask the proxy for it.`,
+        "Add its network to proxy.noProxy, which restarts them in turn.",
+      ),
+    );
+}
+
+const orders = (situation: Situation, node: Seen) =>
+  situation.spec.proxy ? peerOrders(situation, node) : {};
+
+export const proxy = { check, files, masks, checkHosts, orders } as Feature;

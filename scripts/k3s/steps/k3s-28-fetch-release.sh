@@ -7,7 +7,7 @@ download() {
   curl --fail --silent --show-error --location --retry 3 --connect-timeout 15 --speed-limit 1000 --speed-time 60 \
     --output "$1" "$url" ||
     fail "Could not download $url." \
-      "Check that \`version\` names a k3s release and that the host can reach it, or set \`artifacts\`."
+      "Check that \`version\` names a k3s release and that the host can reach it${HTTP_PROXY:+ through \`proxy\`}, or set \`artifacts\`."
 }
 
 verify() {
@@ -31,6 +31,7 @@ if [[ $RELEASE_SOURCE == artifacts ]]; then
   [[ -f $binary && -f $(release_checksums) ]] || fail "The files in \`artifacts\` have not come yet." "$remedy"
 else
   remedy="Run \`pulumi up\` to download it again; if that fails too, distrust $RELEASE_URL."
+  use_proxy
   download "$(release_checksums)"
   download "$binary"
 fi

@@ -1,0 +1,22 @@
+import { isIP } from "node:net";
+import type { Settings } from "../bundle/types";
+import type { Seen, Situation } from "../plan/situation";
+
+/** The addresses of all nodes. One that is about to be retired counts: it must be heard until it has left. */
+export function peerAddresses({ seen, unseen, cluster }: Situation): string[] {
+  const addresses = [
+    ...seen.map((node) => node.report.address),
+    ...unseen.map((node) => node.address ?? node.host),
+    ...(cluster?.nodes ?? []).map((node) => node.address ?? ""),
+  ];
+  return [...new Set(addresses.filter((address) => isIP(address)))].sort();
+}
+
+/** The list changes only when it lacks a node. Otherwise the run after a removal would have a diff. */
+export function peerOrders(situation: Situation, node: Seen): Settings {
+  const last = (node.standing === "ours" && node.report.orders.PEERS?.split(" ")) || [];
+  const wanted = peerAddresses(situation);
+  if (wanted.every((address) => last.includes(address))) return { PEERS: last.join(" ") };
+  // While no API answers, nothing says which of the earlier nodes are gone.
+  return { PEERS: (situation.cluster ? wanted : [...new Set([...last, ...wanted])].sort()).join(" ") };
+}

@@ -1,0 +1,78 @@
+# shellcheck shell=bash
+# Opening ufw or firewalld for the cluster. Each has a file with four functions:
+#   KIND_wanted PEER...   the rules that the node needs, one a line
+#   KIND_present          the rules that the host has, in the same form
+#   KIND_add, KIND_remove take rules as their arguments
+
+# "KIND RULE" for each rule that Bramble added. One that the host already had is the user's, and stays.
+export FIREWALL_RECORD=$STATE/firewall
+
+active_firewall() {
+  if systemctl is-active --quiet firewalld.service; then
+    echo firewalld
+  elif has ufw && grep -qsiE '^ENABLED="?yes' /etc/ufw/ufw.conf; then
+    echo ufw
+  fi
+}
+
+# lines_not_in TEXT: the lines of standard input that TEXT lacks.
+lines_not_in() { grep -vxFf <(printf '%s\n\n' "$1") || true; }
+
+# At first boot there are no orders, and only the servers are known.
+wanted_rules() {
+  local peer peers=()
+  for peer in ${PEERS:-$SERVERS}; do
+    if [[ $peer =~ ^[0-9.]+$|: && $peer != "$(setting "$STATE/address" NODE_IP)" ]]; then peers+=("$peer"); fi
+  done
+  "$1_wanted" "${peers[@]}"
+}
+
+missing_rules() {
+  local present
+  present=$("$1_present") || fail "Could not list the rules of $1." "Mend it, or set \`firewall: ignore\`."
+  wanted_rules "$1" | lines_not_in "$present"
+}
+
+added_rules() { [[ ! -f $FIREWALL_RECORD ]] || sed -n "s/^$1 //p" "$FIREWALL_RECORD"; }
+
+open_firewall() {
+  local missing rules
+  missing=$(missing_rules "$1")
+  [[ -n $missing ]] || return 0
+  mapfile -t rules <<<"$missing"
+  # Recorded first, so that an interruption leaves no rule that nobody would take back.
+  { cat "$FIREWALL_RECORD" 2>/dev/null || true; printf '%s\n' "${rules[@]/#/$1 }"; } | sort -u | write_file "$FIREWALL_RECORD"
+  "$1_add" "${rules[@]}" || fail "$1 did not take the cluster's rules." \
+    "Mend it, or set \`firewall: refuse\` to see the commands and run them yourself."
+}
+
+# close_firewall KIND [RULES_TO_KEEP]
+close_firewall() {
+  local rules
+  mapfile -t rules < <(added_rules "$1" | lines_not_in "${2:-}")
+  ((${#rules[@]} > 0)) || return 0
+  "$1_remove" "${rules[@]}" || fail "$1 did not give up the rules listed in $FIREWALL_RECORD." \
+    "Delete them by hand, then that file, and try again."
+  lines_not_in "$(printf '%s\n' "${rules[@]/#/$1 }")" <"$FIREWALL_RECORD" | write_file "$FIREWALL_RECORD"
+}
+
+survey_firewall() {
+  local kind
+  kind=$(active_firewall)
+  [[ -n $kind ]] || return 0
+  fact firewall "$kind"
+  [[ ${FIREWALL:-} == refuse ]] || return 0
+  "${kind}_wanted" @NODE@ | facts firewallWants
+  "${kind}_present" | facts firewallHas
+}
+
+drift_firewall() {
+  local kind
+  kind=$(active_firewall)
+  [[ -z $kind || ${FIREWALL:-} != open || -z $(missing_rules "$kind") ]] || echo "$kind lacks rules for the cluster"
+}
+
+undo_firewall() {
+  if has ufw; then close_firewall ufw; fi
+  if has firewall-cmd; then close_firewall firewalld; fi
+}
