@@ -1,5 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { Failure } from "./findings";
+import { answerCards } from "./first-boot/answer";
+import { exchangeVariable } from "./first-boot/exchange";
 import { apiEndpoint, kubeconfig } from "./resources/access";
 import { found } from "./resources/founding";
 import { enrol, label, recover, retire } from "./resources/membership";
@@ -23,7 +25,20 @@ async function build(name: string, parent: pulumi.Resource, args: ClusterArgs) {
   const access = kubeconfig(context, retired);
   deployWorkloads(context, { kubeconfig: access, cluster: roster });
 
-  return { context, access };
+  return {
+    kubeconfig: access,
+    apiEndpoint: context.whenSettled(apiEndpoint(context)),
+    nodes: nodeSummaries(context),
+    userData: userData(context),
+  };
+}
+
+type Outputs = Awaited<ReturnType<typeof build>>;
+
+/** For a run that builds nothing. Not empty: a provider takes an empty kubeconfig for the user's own. */
+function unknownOutputs(): Outputs {
+  const unknown = pulumi.output((pulumi as unknown as { unknown: never }).unknown) as pulumi.Output<never>;
+  return { kubeconfig: unknown, apiEndpoint: unknown, nodes: unknown, userData: unknown };
 }
 
 /** A Kubernetes cluster on the given hosts. */
@@ -38,14 +53,16 @@ export class Cluster extends pulumi.ComponentResource {
 
   constructor(name: string, args: ClusterArgs, opts?: pulumi.ComponentResourceOptions) {
     super("bramble:index:Cluster", name, {}, opts);
-    const built = build(name, this, args).catch((error: unknown) => {
+    const exchange = process.env[exchangeVariable];
+    const run = exchange ? answerCards(name, this, args, exchange).then(unknownOutputs) : build(name, this, args);
+    const built = run.catch((error: unknown) => {
       throw error instanceof Failure ? new pulumi.RunError(error.message) : error;
     });
 
-    this.kubeconfig = pulumi.output(built.then(({ access }) => access));
-    this.apiEndpoint = pulumi.output(built.then(({ context }) => context.whenSettled(apiEndpoint(context))));
-    this.nodes = pulumi.output(built.then(({ context }) => nodeSummaries(context)));
-    this.userData = pulumi.output(built.then(({ context }) => userData(context)));
+    this.kubeconfig = pulumi.output(built.then((outputs) => outputs.kubeconfig));
+    this.apiEndpoint = pulumi.output(built.then((outputs) => outputs.apiEndpoint));
+    this.nodes = pulumi.output(built.then((outputs) => outputs.nodes));
+    this.userData = pulumi.output(built.then((outputs) => outputs.userData));
     this.registerOutputs({ apiEndpoint: this.apiEndpoint, nodes: this.nodes });
   }
 }

@@ -3,12 +3,24 @@
 # host prepares itself and then keeps trying to join a cluster that something else founds.
 source "${0%/*}/lib.sh"
 
+# Raspberry Pi OS comes with its SSH server turned off.
+if [[ $(systemctl is-enabled ssh.service 2>/dev/null) == disabled ]] && ! systemctl is-enabled --quiet ssh.socket; then
+  systemctl enable --now --no-block --quiet ssh.service
+fi
+
 lock
 load_bundle "$STAGED"
 if ! is_ours && is_in_use; then
   fail "This host already belongs to another cluster or node, and was left as it is." \
     "To erase it, set nodes.$NODE_NAME.wipe: true and run \`pulumi up\`."
 fi
+# cloud-init may get here late, behind the user's packages, or a second time.
+if is_ours && [[ -e $ACTIVE || -e $STAGED/orders ]]; then
+  echo "This host is already set up as node $NODE_NAME, and was left as it is."
+  exit
+fi
+# What another stack once staged here says nothing about this cluster.
+rm -f "$STAGED/orders" "$STAGED/digest"
 write_mark
 write_file /etc/systemd/system/k3s-bootstrap.service.d/retry.conf 644 <"$STAGED/retry.conf"
 promote_staged

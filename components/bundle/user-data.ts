@@ -1,16 +1,33 @@
-import { stringify } from "yaml";
+import { Schema, stringify } from "yaml";
 import { sortedEntries } from "../lists";
 import { shippedFiles } from "../scripts";
 import type { Bundle } from "./types";
 
 const staged = "/var/lib/bramble/staged";
 
+const implicitTypes = new Schema({ schema: "yaml-1.1" }).tags.flatMap((tag) => tag.test ?? []);
+
+/** Whether cloud-init would read the text as a number or the like, once Multipass has dropped its quotes. */
+export const isAmbiguous = (text: string): boolean =>
+  text !== "" && (text === "=" || implicitTypes.some((pattern) => pattern.test(text)));
+
+/** Characters that cloud-init's YAML parser refuses, or takes for line ends. */
+const unsafe = /[^\P{Cc}\n\t]|[\u2028\u2029\ufeff\ufffe\uffff]/u;
+
+/** An entry of `write_files`, in base64 if its content might not arrive as it is. */
+export function keepContent<File extends { content?: unknown; encoding?: string } | null>(file: File): File {
+  const content = file?.content;
+  if (typeof content !== "string" || file?.encoding) return file;
+  if (!isAmbiguous(content) && !unsafe.test(content) && !/^\s+$/.test(content)) return file;
+  return { ...file, encoding: "b64", content: Buffer.from(content).toString("base64") };
+}
+
 /** The bundle as cloud-init's instructions. */
 export function cloudConfig(distribution: string, bundle: Bundle) {
   const files = { ...shippedFiles(distribution), ...bundle.plain, ...bundle.secret };
   return {
     // Multipass drops the quotes from "0600", which then is a number. 0o600 is text to cloud-init either way.
-    write_files: sortedEntries(files).map(([path, content]) => ({
+    write_files: sortedEntries(files).map(([path, content]) => keepContent({
       path: `${staged}/${path}`,
       permissions: "0o600",
       content,
@@ -19,6 +36,8 @@ export function cloudConfig(distribution: string, bundle: Bundle) {
   };
 }
 
-export function formatUserData(config: object): string {
-  return `#cloud-config\n${stringify(config, { version: "1.1", lineWidth: 0, aliasDuplicateObjects: false })}`;
-}
+/** cloud-init reads YAML 1.1. */
+export const formatYaml = (value: object): string =>
+  stringify(value, { version: "1.1", lineWidth: 0, aliasDuplicateObjects: false });
+
+export const formatUserData = (config: object): string => `#cloud-config\n${formatYaml(config)}`;

@@ -10,12 +10,16 @@ export interface Identity extends Omit<Materials, "local"> {
   settled: pulumi.Output<unknown>;
 }
 
-/** The tokens, and the id with which the stack marks its hosts. */
-export async function makeIdentity(name: string, parent: pulumi.Resource, spec: Spec): Promise<Identity> {
+export function makeTokens(name: string, parent: pulumi.Resource) {
   const generate = (kind: string) =>
     new RandomPassword(`${name}-${kind}-token`, { length: 48, special: false }, { parent }).result;
+  return pulumi.all([generate("server"), generate("agent")]);
+}
+
+/** The tokens, and the id with which the stack marks its hosts. */
+export async function makeIdentity(name: string, parent: pulumi.Resource, spec: Spec): Promise<Identity> {
   // Made even beside the user's own tokens: the id is derived from one, and must never change.
-  const generated = pulumi.all([generate("server"), generate("agent")]);
+  const generated = makeTokens(name, parent);
   const [server, agent] = (await valueOf(generated)) ?? ["unknown", "unknown"];
   const derive = (purpose: string) => createHmac("sha256", server).update(purpose).digest("hex");
 

@@ -1,0 +1,76 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Failure } from "../findings";
+import { type Answer, exchangeVariable, permitUpdate, readAnswers } from "../first-boot/exchange";
+import { checkFolder, writeCards } from "./card-folder";
+import { type Command, typedPath } from "./command";
+import { preview, pulumi, type StackChoice, type Step } from "./pulumi";
+
+const tokenType = "bramble:index:Cluster$random:index/randomPassword:RandomPassword::";
+
+/** The tokens that the stack lacks, with the parents and providers that it lacks for them. Only ever creations. */
+export function missingTokens(steps: Step[]): string[] {
+  const created = new Map(steps.filter(({ op }) => op === "create").map((step) => [step.urn, step]));
+  const targets = new Set([...created.keys()].filter((urn) => urn.includes(tokenType)));
+  for (const urn of targets) {
+    const { parent, provider } = created.get(urn)?.newState ?? {};
+    // A provider is referred to as URN::ID.
+    for (const needed of [parent, provider?.replace(/::[^:]*$/, "")]) {
+      if (needed && created.has(needed)) targets.add(needed);
+    }
+  }
+  return [...targets];
+}
+
+function ask(stack: StackChoice, exchange: string) {
+  const { steps, warnings, errors } = preview(stack, { [exchangeVariable]: exchange });
+  // Once every Cluster has answered, errors are about the rest of an update that nobody will run.
+  const answers = readAnswers(exchange);
+  if (!answers) throw new Failure(errors || "The Pulumi program makes no `Cluster`, so there are no cards.");
+  return { steps, warnings, answers };
+}
+
+function fetchCards(stack: StackChoice, exchange: string): Answer[] {
+  let asked = ask(stack, exchange);
+  const targets = missingTokens(asked.steps);
+  if (targets.length > 0) {
+    console.error("Making the stack's tokens, which `pulumi up` will keep.");
+    permitUpdate(exchange);
+    const only = targets.flatMap((urn) => ["--target", urn]);
+    pulumi(["up", "--yes", "--skip-preview", "--refresh=false", ...only], stack, {
+      [exchangeVariable]: exchange,
+    });
+    asked = ask(stack, exchange);
+  }
+  for (const warning of asked.warnings) console.error(warning);
+  if (asked.answers.some((answer) => !answer.cards)) {
+    throw new Failure(
+      "A host or a credential comes from a resource that does not exist yet, and the cards need it.\n" +
+        "Create that resource with `pulumi up --target`, or give the value as text.",
+    );
+  }
+  return asked.answers;
+}
+
+export const cards: Command = {
+  operands: ["FOLDER"],
+  summary: "write each node's cloud-init files, for its boot partition or for Multipass",
+  async run([typed = ""], stack) {
+    const folder = typedPath(typed);
+    checkFolder(folder);
+    console.error("Reading the stack. No host is contacted.");
+    const exchange = mkdtempSync(join(tmpdir(), "bramble-cards-"));
+    try {
+      const { written, stale } = writeCards(folder, fetchCards(stack, exchange));
+      for (const card of written) console.log(card);
+      for (const card of stale) console.error(`warning: ${card} is for no node of this stack. Delete it.`);
+      console.error(
+        "Copy each folder's three files to that node's boot partition.\n" +
+          "They hold secrets: the cluster's tokens. Keep them, and the cards, to yourself.",
+      );
+    } finally {
+      rmSync(exchange, { recursive: true });
+    }
+  },
+};
