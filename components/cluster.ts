@@ -54,7 +54,9 @@ export class Cluster extends pulumi.ComponentResource {
   constructor(name: string, args: ClusterArgs, opts?: pulumi.ComponentResourceOptions) {
     super("bramble:index:Cluster", name, {}, opts);
     const exchange = process.env[exchangeVariable];
-    const run = exchange ? answerCards(name, this, args, exchange).then(unknownOutputs) : build(name, this, args);
+    const run = exchange
+      ? answerCards(name, this, args, exchange).then(unknownOutputs)
+      : build(name, this, args);
     const built = run.catch((error: unknown) => {
       throw error instanceof Failure ? new pulumi.RunError(error.message) : error;
     });

@@ -18,6 +18,7 @@ const unsafe = /[^\P{Cc}\n\t]|[\u2028\u2029\ufeff\ufffe\uffff]/u;
 export function keepContent<File extends { content?: unknown; encoding?: string } | null>(file: File): File {
   const content = file?.content;
   if (typeof content !== "string" || file?.encoding) return file;
+  if (content === "") return { ...file, content: undefined };
   if (!isAmbiguous(content) && !unsafe.test(content) && !/^\s+$/.test(content)) return file;
   return { ...file, encoding: "b64", content: Buffer.from(content).toString("base64") };
 }
@@ -27,11 +28,13 @@ export function cloudConfig(distribution: string, bundle: Bundle) {
   const files = { ...shippedFiles(distribution), ...bundle.plain, ...bundle.secret };
   return {
     // Multipass drops the quotes from "0600", which then is a number. 0o600 is text to cloud-init either way.
-    write_files: sortedEntries(files).map(([path, content]) => keepContent({
-      path: `${staged}/${path}`,
-      permissions: "0o600",
-      content,
-    })),
+    write_files: sortedEntries(files).map(([path, content]) =>
+      keepContent({
+        path: `${staged}/${path}`,
+        permissions: "0o600",
+        content,
+      }),
+    ),
     runcmd: [["bash", `${staged}/first-boot.sh`]],
   };
 }

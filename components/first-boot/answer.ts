@@ -8,7 +8,12 @@ import { exchangeVariable, isUpdatePermitted, promiseAnswer } from "./exchange";
 import { readUserFile } from "./user-files";
 
 /** All that a Cluster does under `bramble cards`: a preview renders the cards, and an update makes the tokens. */
-export async function answerCards(name: string, parent: pulumi.Resource, args: ClusterArgs, exchange: string) {
+export async function answerCards(
+  name: string,
+  parent: pulumi.Resource,
+  args: ClusterArgs,
+  exchange: string,
+) {
   if (!pulumi.runtime.isDryRun()) {
     // Without --target, an update would delete all that is not declared here. One that fails deletes nothing.
     if (!isUpdatePermitted(exchange)) {

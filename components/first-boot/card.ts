@@ -52,7 +52,8 @@ function userData({ spec, bundleOf }: Sources, node: NodeSpec, read: ReadFile, f
   for (const { entry, key } of entriesOf(spec, node, "authorizedKeys")) {
     attempt(key, () => keys.push(...publicKeys(entry, read)));
   }
-  if (findings.length === before) attempt(`nodes.${node.name}`, () => (config = withLogin(config, node, keys)));
+  if (findings.length === before)
+    attempt(`nodes.${node.name}`, () => (config = withLogin(config, node, keys)));
 
   if (Array.isArray(config.write_files)) config.write_files = config.write_files.map(keepContent);
   for (const key of fragileKeys(config)) {
@@ -73,7 +74,9 @@ function checkLimits(spec: Spec): Finding[] {
   const moved = spec.nodes.filter((node) => (node.ssh.port ?? 22) !== 22);
   return [
     ...moved.map(({ name, ssh }) =>
-      warning(`nodes.${name}: ssh.port is ${ssh.port}, but a card leaves sshd on 22 unless a snippet moves it.`),
+      warning(
+        `nodes.${name}: ssh.port is ${ssh.port}, but a card leaves sshd on 22 unless a snippet moves it.`,
+      ),
     ),
     ...(spec.artifacts ? [warning("artifacts: cards do not hold them, so hosts wait for `pulumi up`.")] : []),
   ];

@@ -39,12 +39,18 @@ function checkStatic(spec: Spec, node: NodeSpec): Finding[] {
   const declared = [node.host, node.address ?? ""].filter((text) => isIP(text)).map(plain);
   if (isIP(node.host) && !declared.includes(plain(address))) {
     findings.push(
-      refusal(`${key}.address is ${address}, but Bramble looks for the node at ${node.host}.`, "Make them agree."),
+      refusal(
+        `${key}.address is ${address}, but Bramble looks for the node at ${node.host}.`,
+        "Make them agree.",
+      ),
     );
   }
   const range = ipaddr.parseCIDR(address);
   const router = gateway && ipaddr.parse(gateway);
-  if (router && (router.kind() !== range[0].kind() || !(router.match(range) || router.range() === "linkLocal"))) {
+  if (
+    router &&
+    (router.kind() !== range[0].kind() || !(router.match(range) || router.range() === "linkLocal"))
+  ) {
     findings.push(
       refusal(`${key}: the gateway ${gateway} is outside ${address}.`, "Correct it, or the prefix length."),
     );

@@ -63,9 +63,11 @@ export function addSnippet(config: CloudConfig, path: string, text: string): Clo
   }
   const document = parseDocument(text, { version: "1.1", lineCounter, prettyErrors: false });
   const [fault] = [...document.errors, ...document.warnings];
-  if (fault) refuseAt(fault.pos[0], `this is not valid YAML (${fault.code.toLowerCase().replaceAll("_", " ")})`);
+  if (fault)
+    refuseAt(fault.pos[0], `this is not valid YAML (${fault.code.toLowerCase().replaceAll("_", " ")})`);
   visit(document, {
-    Alias: (_, alias) => void (alias.resolve(document) ?? refuse(alias, "text that starts with * needs quotes")),
+    Alias: (_, alias) =>
+      void (alias.resolve(document) ?? refuse(alias, "text that starts with * needs quotes")),
   });
   const { contents } = document;
   if (contents === null || (isScalar(contents) && contents.value === null)) return config;

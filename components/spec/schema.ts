@@ -3,6 +3,7 @@ import * as dataDisk from "../features/data-disk/keys";
 import * as firewall from "../features/firewall/keys";
 import * as preparation from "../features/preparation/keys";
 import * as proxy from "../features/proxy/keys";
+import * as firstBoot from "../first-boot/keys";
 import * as dayTwo from "./day-two";
 import * as registries from "./registries";
 import { address, dnsName, host, line, nodeName, port, ranges, seconds } from "./values";
@@ -27,6 +28,7 @@ const node = z.strictObject({
   config: nativeConfig.default({}).describe("Overrides `serverConfig` or `agentConfig`, key by key."),
   ...preparation.nodeKeys,
   ...dataDisk.nodeKeys,
+  ...firstBoot.nodeKeys,
   wipe: z
     .boolean()
     .default(false)
@@ -62,6 +64,7 @@ export const schema = z.strictObject({
   ...registries.clusterKeys,
   ...proxy.clusterKeys,
   ...firewall.clusterKeys,
+  ...firstBoot.clusterKeys,
   steps: z.array(line).default([]).describe("Your own steps: files named `k3s-NN-name.sh`."),
   artifacts: line
     .optional()
