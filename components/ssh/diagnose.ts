@@ -18,7 +18,7 @@ export function diagnoseSsh(target: Target, stderr: string): Unreachable {
   const said = stderr.trim().split(/\r?\n/).at(-1) ?? "";
   const refused = (cause: string, remedy: string) => new Unreachable(target, cause, remedy, false);
 
-  if (/HOST IDENTIFICATION HAS CHANGED|Host key verification failed/.test(stderr)) {
+  if (/HOST IDENTIFICATION HAS CHANGED/.test(stderr)) {
     const name = /Host key for (\S+) has changed/.exec(stderr)?.[1] ?? target.host;
     const file = /Offending \S+ key in (.+):\d+/.exec(stderr)?.[1];
     return refused(
@@ -26,9 +26,23 @@ export function diagnoseSsh(target: Target, stderr: string): Unreachable {
       `If you re-imaged it, accept the new key: ssh-keygen${file ? ` -f '${file}'` : ""} -R '${name}'`,
     );
   }
-  if (/Permission denied|Too many authentication failures/.test(stderr)) {
+  if (/Host key verification failed/.test(stderr)) {
     return refused(
-      `refused the login: ${said}`,
+      "lies behind a jump host whose key is not in known_hosts, or has a revoked key.",
+      `Run \`ssh ${target.host}\` once, and answer its question.`,
+    );
+  }
+  const denial = /^.*(Permission denied \(|Too many authentication failures).*/m.exec(stderr)?.[0].trim();
+  const keyFault = /Identity file .* not accessible.*|Load key .*/.exec(stderr)?.[0].trim();
+  if (denial && keyFault) {
+    return refused(
+      `refused the login, for which a key could not be used: ${keyFault}`,
+      "Check ssh.privateKeyPath. It names a private key in OpenSSH's format, which only you may read (chmod 600).",
+    );
+  }
+  if (denial) {
+    return refused(
+      `refused the login: ${denial}`,
       "Check ssh.user and ssh.privateKeyPath. Bramble cannot type a password or a key's passphrase: " +
         "install your key with ssh-copy-id, and load an encrypted one with ssh-add.",
     );
@@ -44,8 +58,29 @@ export function diagnoseSsh(target: Target, stderr: string): Unreachable {
   );
 }
 
+/** The login worked, but the script never began. */
+export function diagnoseShell(target: Target, status: number | null, output: string): Unreachable {
+  const said = output.trim().split(/\r?\n/).slice(-3).join(" ") || "the login ended at once.";
+  const [cause, remedy] =
+    status === 127
+      ? [`has no bash: ${said}`, "Install bash there. It need not be the login shell."]
+      : [
+          `could not run bash as root: ${said}`,
+          `Check that \`ssh ${target.host} sudo bash --version\` works.`,
+        ];
+  return new Unreachable(target, cause, remedy, false);
+}
+
 /** The reasons are those of scripts/remote/become.sh. */
-export function diagnoseSudo(target: Target, reason: string): Unreachable {
+export function diagnoseDenial(target: Target, reason: string): Unreachable {
+  if (reason === "no-systemd") {
+    const remedy = "Use Raspberry Pi OS, Debian, Ubuntu or openSUSE Leap.";
+    return new Unreachable(target, "does not run systemd.", remedy, false);
+  }
+  if (reason === "needs-terminal") {
+    const remedy = "Take `Defaults requiretty` out of its sudoers, or log in as root with ssh.user: root.";
+    return new Unreachable(target, "lets sudo run only on a terminal.", remedy, false);
+  }
   const setPassword = "Set it with: pulumi config set --secret --path bramble:ssh.sudoPassword";
   if (reason === "no-sudo") {
     return new Unreachable(

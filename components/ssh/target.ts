@@ -25,19 +25,26 @@ export const targetOf = (node: NodeSpec, distribution: string, owner: string): T
 
 export const describe = (node: { name: string; host: string }): string => `${node.name} (${node.host})`;
 
+const socketName = ({ host, user, port, privateKeyPath }: Target): string =>
+  `bramble-${createHash("sha256")
+    .update(JSON.stringify([host, user, port, privateKeyPath]))
+    .digest("hex")
+    .slice(0, 16)}`;
+
+const sshFolder = (): string => join(userInfo().homedir, ".ssh");
+
+/** Exists while a login to the host is kept open. */
+export const controlSocket = (target: Target): string => join(sshFolder(), socketName(target));
+
 /** The OpenSSH client's arguments. What is not set here comes from the user's own SSH config. */
-export function sshArguments({ host, user, port, privateKeyPath }: Target): string[] {
+export function sshArguments(target: Target): string[] {
+  const { host, user, port, privateKeyPath } = target;
   const login = [
     ...(user ? ["-l", user] : []),
     ...(port ? ["-p", `${port}`] : []),
     ...(privateKeyPath ? ["-i", privateKeyPath, "-o", "IdentitiesOnly=yes"] : []),
   ];
-  const folder = join(userInfo().homedir, ".ssh");
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const socket = createHash("sha256")
-    .update(JSON.stringify([host, login]))
-    .digest("hex")
-    .slice(0, 16);
+  mkdirSync(sshFolder(), { recursive: true, mode: 0o700 });
   const options = [
     "BatchMode=yes",
     "StrictHostKeyChecking=accept-new",
@@ -46,7 +53,7 @@ export function sshArguments({ host, user, port, privateKeyPath }: Target): stri
     "ServerAliveCountMax=4",
     // The survey's login serves the whole run.
     "ControlMaster=auto",
-    `ControlPath=~/.ssh/bramble-${socket}`,
+    `ControlPath=~/.ssh/${socketName(target)}`,
     "ControlPersist=120",
     "RemoteCommand=none",
     "ClearAllForwardings=yes",

@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
@@ -6,8 +5,9 @@ import { formatSettings, splitSetting } from "../bundle/settings";
 import type { Settings } from "../bundle/types";
 import { Failure } from "../findings";
 import { library, script } from "../scripts";
-import { diagnoseSsh, diagnoseSudo, Unreachable } from "./diagnose";
-import { describe, sshArguments, type Target } from "./target";
+import { close, connect } from "./connect";
+import { diagnoseDenial, diagnoseShell, diagnoseSsh, Unreachable } from "./diagnose";
+import { describe, type Target } from "./target";
 
 /** What a script reported with `fact`: every value of each name. */
 export type Facts = Record<string, string[] | undefined>;
@@ -28,18 +28,14 @@ export interface VisitOptions {
  */
 export async function visit(target: Target, name: string, options: VisitOptions = {}): Promise<Facts> {
   const { settings, input = "", onStep, seconds = 3 * 3600 } = options;
-  const ssh = spawn("ssh", [...sshArguments(target), "bash -s"], { timeout: seconds * 1000 });
-  const exited = once(ssh, "exit");
+  const session = await connect(target, seconds);
+  const { ssh, exited, said } = session;
 
-  // A script that fails leaves its input unread; its status and output tell the story.
-  ssh.stdin.on("error", () => {});
   ssh.stdin.write(`${script("remote/become.sh")}${target.sudoPassword ?? ""}\n`);
   ssh.stdin.write(`${library(target.distribution)}\n${script(`remote/${name}.sh`)}\nserve\n`);
   ssh.stdin.write(`${formatSettings({ OWNER: target.owner, NODE_NAME: target.name, ...settings })}\n`);
   (typeof input === "string" ? Readable.from([input]) : input).pipe(ssh.stdin);
 
-  let stderr = "";
-  ssh.stderr.setEncoding("utf8").on("data", (text: string) => (stderr += text));
   const facts: Facts = {};
   const lines: string[] = [];
   let begun = false;
@@ -56,16 +52,14 @@ export async function visit(target: Target, name: string, options: VisitOptions 
       lines.push(line);
     }
   });
-  const closed = once(output, "close");
+  const closed = ssh.stdout.readableEnded ? undefined : once(output, "close");
 
-  // Not the child's "close": a jump host's client, or the shared connection, keeps the pipes open.
-  const [status] = await exited;
+  const status = await exited;
   if (status !== 255 && !ssh.killed) await closed;
   await new Promise(setImmediate);
-  ssh.stdout.destroy();
-  ssh.stderr.destroy();
+  close(session);
 
-  if (facts.denied?.[0]) throw diagnoseSudo(target, facts.denied[0]);
+  if (facts.denied?.[0]) throw diagnoseDenial(target, facts.denied[0]);
   if (ssh.killed) {
     throw new Unreachable(
       target,
@@ -74,11 +68,8 @@ export async function visit(target: Target, name: string, options: VisitOptions 
       true,
     );
   }
-  if (status === 255) throw diagnoseSsh(target, stderr);
-  if (!begun) {
-    const cause = `could not run bash as root: ${stderr.trim() || "the login ended at once."}`;
-    throw new Unreachable(target, cause, "Check that `ssh HOST sudo bash --version` works.", false);
-  }
+  if (status === 255) throw diagnoseSsh(target, said.stderr);
+  if (!begun) throw diagnoseShell(target, status, said.stdout + said.stderr);
   if (status !== 0) {
     throw new Failure([`On ${describe(target)}:`, ...lines].join("\n"));
   }

@@ -8,12 +8,14 @@ refuse() {
 }
 
 become_root() {
-  local password
+  local password complaint
   IFS= read -r password
   local -a shell=(env "SSH_ADDRESS=$(cut -d' ' -f3 <<<"${SSH_CONNECTION:-}")" bash -s)
+  [[ -d /run/systemd/system ]] || refuse no-systemd
   ((EUID != 0)) || exec "${shell[@]}"
   command -v sudo >/dev/null || refuse no-sudo
-  if sudo -n "${shell[@]}" </dev/null 2>/dev/null; then exec sudo -n "${shell[@]}"; fi
+  if complaint=$(LC_ALL=C sudo -n "${shell[@]}" </dev/null 2>&1); then exec sudo -n "${shell[@]}"; fi
+  [[ $complaint != *"must have a tty"* ]] || refuse needs-terminal
   [[ -n $password ]] || refuse no-password
   # Tried alone first, or sudo would take the lines of the script for further attempts.
   printf '%s\n' "$password" | sudo -kS -p '' true 2>/dev/null || refuse wrong-password

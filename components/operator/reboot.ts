@@ -1,0 +1,33 @@
+import { setTimeout } from "node:timers/promises";
+import { Failure } from "../findings";
+import { disconnect } from "../ssh/connect";
+import { Unreachable } from "../ssh/diagnose";
+import { describe, type Target } from "../ssh/target";
+import { visit } from "../ssh/visit";
+
+const bootId = async (target: Target) => (await visit(target, "boot-id", { seconds: 30 })).bootId?.[0];
+
+/** A host that goes down or comes up drops connections and refuses logins, which is no fault yet. */
+function expected(error: unknown): Unreachable {
+  if (error instanceof Unreachable) return error;
+  throw error;
+}
+
+/** Reboots a host of this stack, and resolves once it lets us in again. Quorum is the caller's concern. */
+export async function reboot(target: Target, seconds = 600): Promise<void> {
+  const before = await bootId(target);
+  await visit(target, "reboot").catch(expected);
+
+  let last: string | undefined | Unreachable = before;
+  for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; await setTimeout(1000)) {
+    await disconnect(target);
+    last = await bootId(target).catch(expected);
+    if (typeof last === "string" && last !== before) return;
+  }
+  throw new Failure(
+    last instanceof Unreachable
+      ? `${describe(target)} did not come back within ${seconds} s of its reboot.\n${last.message}`
+      : `${describe(target)} was told to reboot, and had not gone down after ${seconds} s.\n` +
+          "See what holds it up with `systemctl list-jobs`, reboot it, and run `pulumi up` again.",
+  );
+}

@@ -1,0 +1,7 @@
+# shellcheck shell=bash
+
+main() {
+  lock
+  require_ours
+  systemctl --no-block reboot
+}
