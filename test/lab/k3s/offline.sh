@@ -22,7 +22,7 @@ gather_programs() {
   mkdir -p "$opt/bin"
   prefix=$("$TOOLS/install" traefik)
   ln -L -t "$opt/bin" "$prefix/bin/traefik" \
-    "$debian"/usr/bin/{etcd,containerd,containerd-shim-runc-v2,ctr,zstd} "$debian/usr/sbin/runc" \
+    "$debian"/usr/bin/{etcd,etcdutl,containerd,containerd-shim-runc-v2,ctr,zstd} "$debian/usr/sbin/runc" \
     "$debian"/usr/lib/cni/{bridge,host-local,loopback,portmap}
   for version in "${VERSIONS[@]}"; do
     prefix=$("$TOOLS/install" kubernetes "$(tr -d v <<<"${version%+*}")")

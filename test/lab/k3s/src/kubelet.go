@@ -14,7 +14,9 @@ func (a *Agent) startNode() {
 		go followNodes("Failed to sync the pod network", api, a.podNetwork())
 	}
 	self := a.client("client-kubelet")
-	retry("Waiting for the node to register", 250*time.Millisecond, func() error { return self.get("/api/v1/nodes/"+a.name, nil) })
+	var node Node
+	retry("Waiting for the node to register", 100*time.Millisecond, func() error { return self.get("/api/v1/nodes/"+a.name, &node) })
+	createLease(self, node)
 	if !a.shared.DisableKubeProxy {
 		start("kube-proxy", Options{
 			"cluster-cidr": a.shared.ClusterIPRange.String(),
@@ -27,6 +29,18 @@ func (a *Agent) startNode() {
 			"kubeconfig":                        a.kubeconfig("kubeproxy", "client-kube-proxy"),
 			"proxy-mode":                        "iptables",
 		}.args(a.Config["kube-proxy-arg"]...))
+	}
+}
+
+// createLease saves ten seconds: a new kubelet tries before its Node exists, and then waits for its next turn.
+func createLease(kubelet *Client, node Node) {
+	name := node.Metadata.Name
+	err := kubelet.call("POST", "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases", object{
+		"metadata": object{"name": name, "ownerReferences": []object{{"apiVersion": "v1", "kind": "Node", "name": name, "uid": node.Metadata.UID}}},
+		"spec":     object{"holderIdentity": name, "leaseDurationSeconds": 40, "renewTime": time.Now().UTC().Format("2006-01-02T15:04:05.000000Z")},
+	}, nil)
+	if err != nil && !hasStatus(err, 409) {
+		warn("Failed to create the node's lease: %v", err)
 	}
 }
 
@@ -49,6 +63,9 @@ func (a *Agent) kubeletOptions() Options {
 		"resolvConf":               a.get("resolv-conf"),
 		"tlsCertFile":              a.pair("serving-kubelet").crt(),
 		"tlsPrivateKeyFile":        a.pair("serving-kubelet").key(),
+		// A restarted kubelet can report NotReady first, and by default looks again only after ten seconds.
+		"nodeStatusUpdateFrequency": "2s",
+		"nodeStatusReportFrequency": "5m",
 		// Lab hosts share the machine's disk and kernel: its fullness evicts nothing, and its settings stay.
 		"evictionHard":                object{"memory.available": "1Mi"},
 		"imageGCHighThresholdPercent": 100,

@@ -10,9 +10,9 @@ type Condition struct{ Type, Status, Reason string }
 
 type Node struct {
 	Metadata struct {
-		Name, DeletionTimestamp string
-		Labels, Annotations     map[string]string
-		Finalizers              []string
+		Name, UID, DeletionTimestamp string
+		Labels, Annotations          map[string]string
+		Finalizers                   []string
 	}
 	Spec   struct{ PodCIDR string }
 	Status struct {
