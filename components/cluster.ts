@@ -18,7 +18,7 @@ async function build(name: string, parent: pulumi.Resource, args: ClusterArgs) {
   const roster = enrol(context);
   const staged = stage(context, roster);
   const founded = await found(context, staged);
-  const recovered = recover(context, roster, founded.resource);
+  const recovered = recover(context, roster, founded);
   const activated = activate(context, founded.authority, recovered);
   const labelled = label(context, activated);
   const retired = retire(context, roster, labelled);

@@ -22,6 +22,10 @@ export interface Distribution {
   features: Feature[];
   /** Faults that matter only while there is no cluster yet. */
   checkFounding(spec: Spec): Finding[];
+  /** Whether a cluster may go from a version to the spec's, beyond Kubernetes's own rules. */
+  checkUpgrade(spec: Spec, from: string): Finding[];
+  /** The values that a node cannot change once it has joined, by the key that users know them by. */
+  fixed(spec: Spec, node: NodeSpec): Record<string, string>;
   network(spec: Spec): Network;
   /** The ports that a node listens on. */
   ports(spec: Spec, node: NodeSpec): Port[];

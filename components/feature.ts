@@ -1,7 +1,7 @@
 import type { LocalFiles } from "./bundle/local-files";
 import type { HostFile, Settings, Tokens } from "./bundle/types";
 import type { Finding } from "./findings";
-import type { Situation } from "./plan/situation";
+import type { Seen, Situation } from "./plan/situation";
 import type { NodeSpec, Spec } from "./spec/schema";
 
 /**
@@ -16,6 +16,8 @@ export interface Feature {
   files?(spec: Spec, node: NodeSpec, materials: { local: LocalFiles; tokens: Tokens }): HostFile[];
   /** For the steps and the survey. Never a secret: preview shows them. */
   settings?(spec: Spec, node: NodeSpec): Settings;
+  /** Settings that rest on the survey. They must stay the same from run to run until there is work to do. */
+  orders?(situation: Situation, node: Seen): Settings;
   /** Secrets to mask in what the steps print. */
   masks?(spec: Spec, node: NodeSpec): string[];
   /** Faults of the hosts, as the survey saw them. */

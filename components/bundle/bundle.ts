@@ -1,4 +1,5 @@
 import { createHmac } from "node:crypto";
+import { distributionOf } from "../distributions";
 import { featuresOf } from "../features";
 import { sortedEntries } from "../lists";
 import { script, shippedFiles } from "../scripts";
@@ -28,6 +29,8 @@ export function nodeSettings(spec: Spec, node: NodeSpec): Settings {
       .join(" "),
     VERSION: spec.version,
     RELEASE_SOURCE: spec.artifacts ? "artifacts" : "download",
+    REBOOT: spec.reboot,
+    FIXED: JSON.stringify(distributionOf(spec).fixed(spec, node)),
     READY_SECONDS: spec.timeouts.readySeconds,
     STEP_SECONDS: spec.timeouts.stepSeconds,
     ...Object.assign({}, ...featuresOf(spec).map((feature) => feature.settings?.(spec, node))),

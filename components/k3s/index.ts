@@ -2,11 +2,15 @@ import type { Distribution } from "../distribution";
 import { check, checkFounding } from "./checks";
 import { tokenPaths } from "./config";
 import { files, folders, settings, unit } from "./files";
+import { checkUpgrade, fixed } from "./lifetime";
 import { network, ports } from "./network";
 import { registries } from "./registries";
+import { snapshots } from "./snapshots";
 
 export const k3s: Distribution = {
-  features: [{ check, files, settings }, registries],
+  features: [{ check, files, settings }, registries, snapshots],
+  checkUpgrade,
+  fixed,
   checkFounding,
   network,
   ports,

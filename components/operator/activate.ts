@@ -1,23 +1,59 @@
-import { describe, type Target } from "../ssh/target";
+import { describe } from "../ssh/target";
 import { visit } from "../ssh/visit";
+import { drain, uncordon } from "./drain";
 import type { Jobs } from "./jobs";
 import { progress } from "./progress";
+import { reboot } from "./reboot";
+import { runSteps } from "./run-steps";
+import { forgetNode, removeMember, workingServer } from "./servers";
 
-export async function runSteps(
-  target: Target,
-  digest: string,
-  cluster: { authority: string } | { permit: boolean },
-) {
-  const settings = {
-    DIGEST: digest,
-    AUTHORITY: "authority" in cluster ? cluster.authority : "",
-    FOUND: "permit" in cluster && cluster.permit,
-  };
-  await visit(target, "activate", { settings, onStep: progress });
+type Job = Jobs["activate"];
+
+/** Brings a node to its staged bundle, with whatever that takes through the API. */
+export async function activate(job: Job): Promise<void> {
+  const { target } = job;
+  if (!process.env.orders) return progress(`${describe(target)} is offline, and was left as it is`);
+
+  let needs = await runSteps(target, job);
+  if (needs === "demotion") {
+    await demote(job);
+    needs = await runSteps(target, job);
+  }
+  if (!needs) return;
+  await whileDrained(job, async () => {
+    if (needs === "drain") needs = await runSteps(target, { ...job, drained: true });
+    if (needs === "reboot") await rebootNode(job);
+  });
 }
 
-/** Makes the staged bundle the node's own, and waits until it is Ready in this cluster. */
-export async function activate({ target, digest, authority }: Jobs["activate"]): Promise<void> {
-  if (!process.env.orders) return progress(`${describe(target)} is offline, and was left as it is`);
-  await runSteps(target, digest, { authority });
+async function whileDrained(
+  { target, servers, drainSeconds }: Job,
+  action: () => Promise<void>,
+): Promise<void> {
+  await drain(await workingServer(servers), target, drainSeconds);
+  try {
+    await action();
+  } catch (error) {
+    // The first failure is the one to tell. If this fails too, the next run takes the cordon off.
+    await uncordon(servers, target).catch(() => {});
+    throw error;
+  }
+  await uncordon(servers, target);
+}
+
+async function rebootNode({ target }: Job): Promise<void> {
+  await visit(target, "before-reboot");
+  await reboot(target);
+  await visit(target, "after-reboot", { onStep: progress });
+}
+
+/** The Node goes too, with the roles that it was labelled with. Volumes know their node by name, and stay. */
+async function demote({ target, servers, drainSeconds }: Job): Promise<void> {
+  const api = await workingServer(servers);
+  await drain(api, target, drainSeconds);
+  progress(`taking ${target.name} out of etcd`);
+  await removeMember(api, target.name);
+  await visit(target, "stop-node");
+  await forgetNode(api, target.name);
+  await visit(target, "drop-datastore");
 }

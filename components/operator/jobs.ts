@@ -9,13 +9,22 @@ export interface Jobs {
   /** Runs from what an earlier release saved in the state, so its fields stay. */
   destroy: RosterJob;
   stage: { target: Target; secretFiles: Record<string, string>; artifacts?: string; claim: Settings };
-  found: { servers: (Stop & { digest: string })[] };
-  recover: { servers: Stop[]; agents: Stop[]; roster: string; readySeconds: number };
-  activate: { target: Target; digest: string; authority: string };
+  found: { servers: Staged[]; restore: Spec["restore"] };
+  recover: {
+    nodes: Staged[];
+    roster: string;
+    restore: Spec["restore"];
+    authority: string;
+    readySeconds: number;
+  };
+  activate: { target: Target; digest: string; authority: string; servers: Target[]; drainSeconds: number };
   label: { servers: Target[] };
   retire: { servers: Target[]; roster: string; uninstall: Spec["uninstall"]; drainSeconds: number };
   kubeconfig: { servers: Target[]; name: string };
 }
+
+/** A node, with the digest of the bundle that was staged on it. */
+export type Staged = Stop & { digest: string };
 
 export interface RosterJob {
   targets: Target[];

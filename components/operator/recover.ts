@@ -1,42 +1,47 @@
-import { setTimeout } from "node:timers/promises";
-import { Failure } from "../findings";
+import { wasErased, wasLeftBehind } from "../plan/recovery";
+import { isServer } from "../spec/schema";
 import { visit } from "../ssh/visit";
-import { clusterView, type ClusterView } from "../survey/cluster-view";
-import { type Stop, survey, surveyHost } from "../survey/survey";
+import { memberOf } from "../survey/cluster-view";
 import type { Jobs } from "./jobs";
 import { progress } from "./progress";
-import { forgetNode, removeMember, workingServer } from "./servers";
+import { type Answered, ask, revive } from "./revive";
+import { parseRoster } from "./roster";
+import { type Api, forgetNode, removeMember } from "./servers";
 
-/** Starts stopped members together, then evicts what is left of nodes whose host is now blank. */
-export async function recover({ servers, agents, readySeconds }: Jobs["recover"]): Promise<void> {
-  const sightings = await survey(servers);
-  const members = servers.filter(({ target }) => sightings.get(target.name)?.report?.data === "etcd");
-  const stopped = members.filter(({ target }) => !sightings.get(target.name)?.report?.running);
-  await Promise.all(stopped.map(({ target }) => visit(target, "resume")));
+/** Leaves a cluster that has a quorum and no dead weight, ready for its nodes to be activated. */
+export async function recover(job: Jobs["recover"]): Promise<void> {
+  const before = await ask(job.nodes);
+  const api = await revive(job, before);
+  const nodes = before.some(({ report }) => report.serving) ? before : await ask(job.nodes);
 
-  const reports = [...sightings.values()].flatMap(({ report }) => report ?? []);
-  const cluster = clusterView(reports) ?? (await awaitQuorum(members, readySeconds));
+  for (const { name } of parseRoster(job.roster).departed) {
+    if (!memberOf(api.cluster, name)?.silent) continue;
+    progress(`evicting ${name}, which is dead`);
+    await removeMember(api, name);
+  }
+  for (const node of nodes) await evictIfStale(api, node);
+  await snapshotBeforeUpgrade(api, nodes);
+}
 
-  for (const stop of [...servers, ...agents]) {
-    const { name } = stop.target;
-    if (!cluster.nodes.some((node) => node.name === name)) continue;
-    const { report } = sightings.get(name) ?? (await surveyHost(stop));
-    if (report?.data !== "none" || report.running) continue;
+async function evictIfStale(api: Api, node: Answered): Promise<void> {
+  const { name, target, report } = node;
+  if (wasErased(node, api.cluster)) {
     progress(`evicting the earlier ${name}`);
-    const { server } = await workingServer(members.map(({ target }) => target));
-    await removeMember(server, name);
-    await forgetNode(server, name);
+    await removeMember(api, name, report.address);
+    await forgetNode(api, name);
+  } else if (wasLeftBehind(node, api.cluster)) {
+    progress(`setting ${name}'s old data aside`);
+    await visit(target, "stop-node");
+    await forgetNode(api, name);
+    await visit(target, "drop-datastore");
   }
 }
 
-async function awaitQuorum(members: Stop[], seconds: number): Promise<ClusterView> {
-  progress("waiting for etcd's quorum");
-  for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; await setTimeout(1000)) {
-    const cluster = clusterView([...(await survey(members)).values()].flatMap(({ report }) => report ?? []));
-    if (cluster) return cluster;
-  }
-  throw new Failure(
-    `No server's API came up within timeouts.readySeconds (${seconds}).\n` +
-      `See \`journalctl -u k3s\` on ${members.map(({ target }) => target.name).join(", ")}, then run \`pulumi up\` again.`,
-  );
+async function snapshotBeforeUpgrade({ server }: Api, nodes: Answered[]): Promise<void> {
+  const members = nodes.filter(({ target, report }) => isServer(target) && report.data === "etcd");
+  const behind = ({ report, settings }: Answered) =>
+    (report.settings.VERSION ?? settings.VERSION) !== settings.VERSION;
+  if (!members.some(behind)) return;
+  const { file } = await visit(server, "take-snapshot", { settings: { NAME: "before-upgrade" } });
+  progress(`snapshot on ${server.name}: ${file?.[0]}`);
 }

@@ -33,7 +33,7 @@ export async function enrol({ targets }: RosterJob): Promise<string> {
 async function stillRegistered(departed: Target[], declared: Target[]): Promise<Target[]> {
   if (departed.length === 0) return [];
   try {
-    const { nodes } = await workingServer(declared.filter(isServer));
+    const { nodes } = (await workingServer(declared.filter(isServer))).cluster;
     return departed.filter(({ name }) => nodes.some((node) => node.name === name));
   } catch (error) {
     if (error instanceof Failure) return departed;

@@ -1,36 +1,47 @@
+// What is asked of the cluster's API, by way of a server.
 import { Failure } from "../findings";
 import type { Target } from "../ssh/target";
 import { visit } from "../ssh/visit";
-import { type KubeNode, parseNodes } from "../survey/cluster-view";
+import { clusterView, type ClusterView, memberOf } from "../survey/cluster-view";
+import { viewFacts } from "../survey/report";
 
-export async function kubectl(server: Target, ...args: string[]): Promise<string> {
-  const facts = await visit(server, "run-kubectl", { input: args.map((arg) => `${arg}\n`).join("") });
-  return facts.output?.join("\n") ?? "";
+export async function kubectl(server: Target, ...args: string[]): Promise<void> {
+  await visit(server, "run-kubectl", { input: args.map((arg) => `${arg}\n`).join("") });
 }
 
-/** The first of the servers whose API works, and the Nodes that it lists. */
-export async function workingServer(servers: Target[]): Promise<{ server: Target; nodes: KubeNode[] }> {
+export const patchNode = (server: Target, name: string, patch: object): Promise<void> =>
+  kubectl(server, "patch", "node", name, "--type=merge", `--patch=${JSON.stringify(patch)}`);
+
+export interface Api {
+  server: Target;
+  cluster: ClusterView;
+}
+
+/** The first of the servers whose API works, and what it sees. */
+export async function workingServer(servers: Target[]): Promise<Api> {
   const problems: string[] = [];
   for (const server of servers) {
     try {
-      return {
-        server,
-        nodes: parseNodes(await kubectl(server, "get", "--raw=/api/v1/nodes", "--request-timeout=10s")),
-      };
+      const cluster = clusterView([viewFacts.parse(await visit(server, "read-cluster", { seconds: 60 }))]);
+      if (cluster) return { server, cluster };
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       problems.push(error.message);
     }
   }
-  throw new Failure(["No server's API works.", ...problems].join("\n"));
+  throw new Failure(["No server's API works.", ...problems, "Run `pulumi up` again."].join("\n"));
 }
 
-/** Takes a node's etcd member, if it has one, out of the cluster. */
-export async function removeMember(server: Target, name: string): Promise<void> {
-  await visit(server, "remove-member", { settings: { LEAVING: name } });
+/** Takes a node's etcd member out, if it has one and the quorum can do without it. */
+export async function removeMember({ server, cluster }: Api, name: string, address?: string): Promise<void> {
+  const member = memberOf(cluster, name, address);
+  if (!member) return;
+  await visit(server, "remove-member", {
+    settings: { LEAVING: name, MEMBER: member.id, ADDRESS: member.address },
+  });
 }
 
 /** Deletes a node's Node, and whatever would turn away the next host of that name. */
-export async function forgetNode(server: Target, name: string): Promise<void> {
+export async function forgetNode({ server }: Api, name: string): Promise<void> {
   await visit(server, "forget-node", { settings: { LEAVING: name } });
 }

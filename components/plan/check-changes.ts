@@ -1,8 +1,10 @@
 import { distributionOf } from "../distributions";
-import { type Finding, refusal } from "../findings";
+import { type Finding, refusal, warning } from "../findings";
 import { namesOf } from "../lists";
 import { describe } from "../ssh/target";
-import { changedFiles, hasJoined, type Seen, type Situation } from "./situation";
+import { memberOf } from "../survey/cluster-view";
+import { hasMoved } from "./recovery";
+import { changedFiles, hasJoined, isMember, type Seen, type Situation } from "./situation";
 
 const rejoin = (name: string) =>
   `delete its entry and run \`pulumi up\`; then add it as ${name} and run it again.`;
@@ -17,17 +19,33 @@ function checkIdentity(node: Seen, { spec }: Situation): Finding[] {
       ),
     ];
   }
-  const changes = [
-    ["role", report.settings.ROLE, node.role],
-    ["address", report.joinedAddress, report.address],
-    ["version", report.settings.VERSION, spec.version],
-  ].filter(([, was, now]) => was !== now);
-  return changes.map(([what, was, now]) =>
-    refusal(
-      `${describe(node)} would change its ${what} from ${was} to ${now}, which cannot be done in place.`,
-      `Put ${was} back.`,
-    ),
-  );
+  const findings: Finding[] = [];
+  if (isMember(node) && hasMoved(report) && spec.restore.survivor !== node.name) {
+    findings.push(
+      refusal(
+        `${describe(node)} would move from ${report.joinedAddress} to ${report.address}, and etcd knows it by the first.`,
+        `Give it that address back. To move it while other servers stay, ${rejoin(node.name)}`,
+        `If every server has moved, set restore.survivor: ${node.name}.`,
+      ),
+    );
+  }
+  const fixed: Record<string, string> = JSON.parse(report.settings.FIXED ?? "{}");
+  for (const [key, now] of Object.entries(distributionOf(spec).fixed(spec, node))) {
+    if ((fixed[key] ?? now) === now) continue;
+    findings.push(
+      refusal(
+        `${key}: ${node.name} has ${fixed[key] || "no value"}, and cannot change it to ${now || "none"} while it is in the cluster.`,
+        "Put the earlier value back.",
+      ),
+    );
+  }
+  return findings;
+}
+
+function reportDrift(node: Seen): Finding[] {
+  const { drift } = node.report;
+  if (!hasJoined(node) || drift.length === 0) return [];
+  return [warning(`${describe(node)}: ${drift.join("; ")}. \`pulumi up\` mends that.`)];
 }
 
 function checkTokens({ spec, seen }: Situation): Finding[] {
@@ -48,7 +66,15 @@ function checkTokens({ spec, seen }: Situation): Finding[] {
 /** A name that a living node holds cannot go to another host. */
 function checkNameIsFree(node: Seen, { cluster }: Situation): Finding[] {
   const holder = cluster?.nodes.find(({ name }) => name === node.name);
-  if (!holder?.ready || holder.address === node.report.address) return [];
+  if (!cluster || !holder) return [];
+  const alive = holder.ready && !memberOf(cluster, node.name)?.silent;
+  if (!alive || holder.address === node.report.address) {
+    return [
+      warning(
+        `${describe(node)} is blank. What the cluster remembers of ${node.name} goes, and it joins anew.`,
+      ),
+    ];
+  }
   return [
     refusal(
       `${describe(node)} is a new host, but node ${node.name} is alive at ${holder.address}.`,
@@ -62,5 +88,6 @@ export function checkChanges(situation: Situation): Finding[] {
   return [
     ...situation.seen.flatMap((node) => (hasJoined(node) ? checkIdentity : checkNameIsFree)(node, situation)),
     ...checkTokens(situation),
+    ...situation.seen.flatMap(reportDrift),
   ];
 }

@@ -1,60 +1,79 @@
-import { distributionOf } from "../distributions";
 import { type Finding, refusal, warning } from "../findings";
 import { namesOf } from "../lists";
 import { isServer } from "../spec/schema";
-import { isHealthyMember, isMember, serversOf, type Situation, willRestart } from "./situation";
+import { clusterView, type ClusterView, memberOf } from "../survey/cluster-view";
+import { wasErased } from "./recovery";
+import { isHealthyMember, isMember, type Seen, serversOf, type Situation, willRestart } from "./situation";
 
-/** Whether the run leaves one cluster, with its quorum. */
+function isSplit(members: Seen[]): boolean {
+  const disowns = ({ report }: Seen, other: Seen) => {
+    const view = clusterView([report]);
+    return view !== undefined && other.report.serving && !memberOf(view, other.name);
+  };
+  return members.some((a) => members.some((b) => a.report.authority !== b.report.authority || disowns(a, b)));
+}
+
+/** The voters that are left once the dead have been evicted. */
+function livingVoters({ spec, seen }: Situation, cluster: ClusterView): { name: string }[] {
+  const declared = (name: string) => spec.nodes.some((node) => node.name === name);
+  const erased = (name: string) => seen.some((node) => node.name === name && wasErased(node, cluster));
+  return cluster.members.filter(
+    ({ name, voter, silent }) => voter && !erased(name) && (declared(name) || !silent),
+  );
+}
+
+/** Whether the run leaves one cluster, which keeps its quorum all along. */
 export function checkQuorum(situation: Situation): Finding[] {
   const { spec, seen, unseen, cluster } = situation;
   const members = seen.filter(isMember);
-  if (members.length === 0) return distributionOf(spec).checkFounding(spec);
-  if (new Set(members.map((node) => node.report.authority)).size > 1) {
+  if (members.length === 0) return [];
+  if (isSplit(members)) {
+    const cause = `The servers ${namesOf(members)} are not all in one cluster.`;
     return [
-      refusal(
-        `The servers ${namesOf(members)} are not all in one cluster.`,
-        "Run the uninstall script on those that are in the wrong one, and `pulumi up` again.",
-      ),
+      refusal(cause, "Run the uninstall script on those that are in the wrong one, and `pulumi up` again."),
+    ];
+  }
+  if (!members.some(isServer)) {
+    const cause = `nodes: none of the cluster's servers (${namesOf(members)}) would stay a server.`;
+    return [
+      refusal(cause, "Add the new servers in one run, and change the role of the old ones in the next."),
     ];
   }
 
-  const findings: Finding[] = [];
-  const down = unseen.filter(isServer);
-  const voters = cluster?.members.filter((member) => member.voter) ?? [...members, ...down];
-  const declared = (name: string) => spec.nodes.some((node) => node.name === name && isServer(node));
-  const leaving = voters.filter(({ name }) => !declared(name));
-  if (leaving.length > voters.length / 2) {
-    findings.push(
-      refusal(
-        `nodes: most of the cluster's servers are no longer listed (${namesOf(leaving)}).`,
-        "If that is meant, remove them one in each run.",
-      ),
+  const voters = cluster ? livingVoters(situation, cluster) : [...members, ...unseen.filter(isServer)];
+  const votes = (node: { name: string }) => voters.some(({ name }) => name === node.name);
+  const down = unseen.filter(votes);
+  const leaving = voters.filter(
+    ({ name }) => !spec.nodes.some((node) => node.name === name && isServer(node)),
+  );
+  const joining = serversOf(situation).filter((node) => !votes(node));
+  const restarting = members.filter(
+    (node) => isServer(node) && isHealthyMember(node) && willRestart(node, spec),
+  );
+  const whileDown = (change: string) =>
+    refusal(
+      `This change ${change}, which etcd cannot afford while ${namesOf(down)} is down.`,
+      "Bring that server back first, or delete its entry.",
     );
-  }
-  if (members.length + leaving.length <= voters.length / 2) {
-    findings.push(
-      refusal(
-        `etcd has no quorum: of ${voters.length} servers, only ${namesOf(members)} can be started.`,
-        `Bring ${namesOf(down)} back, and run \`pulumi up\` again.`,
-      ),
-    );
-  }
 
-  const restarting = serversOf(situation).filter((node) => isHealthyMember(node) && willRestart(node, spec));
-  if (restarting.length === 0) return findings;
-  if (voters.length < 3) {
+  const findings: Finding[] = [];
+  if (down.length > 0 && joining.length > 0) findings.push(whileDown(`adds ${namesOf(joining)} to etcd`));
+  if (leaving.length > 0) {
+    const remaining = voters.length + joining.length - leaving.length;
+    const safe = remaining - down.length > remaining / 2;
+    const notice = warning(
+      `${namesOf(leaving)} will leave etcd, which then has ${remaining} of its servers.`,
+    );
+    findings.push(safe ? notice : whileDown(`takes ${namesOf(leaving)} out of etcd`));
+  }
+  if (restarting.length > 0 && voters.length < 3) {
     findings.push(
       warning(
         `${namesOf(restarting)} will restart. With fewer than three servers, the API is down meanwhile.`,
       ),
     );
-  } else if (voters.length - down.length - 1 <= voters.length / 2) {
-    findings.push(
-      refusal(
-        `This change restarts ${namesOf(restarting)}, which would cost etcd its quorum while ${namesOf(down)} is down.`,
-        "Bring that server back, or remove its entry, first.",
-      ),
-    );
+  } else if (restarting.length > 0 && voters.length - down.length - 1 <= voters.length / 2) {
+    findings.push(whileDown(`restarts ${namesOf(restarting)}`));
   }
   return findings;
 }

@@ -1,5 +1,6 @@
-import { Failure } from "../findings";
+import { Failure, type Finding, refusal } from "../findings";
 import { namesOf } from "../lists";
+import type { Spec } from "../spec/schema";
 import type { HostReport } from "../survey/report";
 
 export interface Candidate {
@@ -24,4 +25,16 @@ export function decideFounding(servers: Candidate[], preferred: string): { name:
     );
   }
   return { name: servers.find(({ report }) => report?.permit)?.name ?? preferred, permit: true };
+}
+
+/** Whether the declared servers still hold the cluster that an earlier run founded. */
+export function checkStillThere(spec: Spec, held: string | undefined, founded: string): Finding[] {
+  if (held === founded || (!held && spec.restore.snapshot)) return [];
+  return [
+    refusal(
+      `This stack has a cluster, but ${held ? "its servers are now in another one" : "every declared server is blank"}.`,
+      "Bramble never founds a second one. Put a server that holds its data back in `nodes`, or name a",
+      "snapshot in restore.snapshot. To give the cluster up and start anew, run `pulumi destroy`.",
+    ),
+  ];
 }

@@ -6,6 +6,14 @@ export type Marks = Pick<NodeSpec, "labels" | "taints">;
 /** Lists what Bramble set, so that it takes away its own labels and taints and nobody else's. */
 const record = "bramble/managed";
 
+/** Set while Bramble has the node cordoned, so that a run after an interrupted one can undo that. */
+export const cordonMark = "bramble/cordoned";
+
+export const cordonPatch = (cordoned: boolean): object => ({
+  metadata: { annotations: { [cordonMark]: cordoned ? "true" : null } },
+  spec: { unschedulable: cordoned || null },
+});
+
 function parseTaint(text: string): KubeNode["taints"][number] {
   const [, key = "", value, effect = ""] = /^([^=:]*)(?:=([^:]*))?:(.*)$/.exec(text) ?? [];
   return { key, ...(value ? { value } : {}), effect };

@@ -1,5 +1,15 @@
+import { chunks } from "../lists";
 import { isServer, type NodeSpec } from "../spec/schema";
-import { isHealthyMember, isMember, type Seen, serversOf, type Situation } from "./situation";
+import { memberOf } from "../survey/cluster-view";
+import {
+  isHealthyMember,
+  isMember,
+  type Seen,
+  serversOf,
+  type Situation,
+  willReboot,
+  willUpgrade,
+} from "./situation";
 
 /**
  * The server that others join through and the kubeconfig names. It is the one that most nodes were last
@@ -10,16 +20,31 @@ export function chooseLeader(situation: Situation): Seen | undefined {
   const votes = (server: Seen) =>
     situation.seen.filter((node) => node.report.orders.LEADER === server.name).length;
   const members = servers.filter(isMember).toSorted((a, b) => votes(b) - votes(a));
-  return members[0] ?? servers.find((server) => server.report.permit) ?? servers[0];
+  const survivor = members.find(({ name }) => name === situation.spec.restore.survivor);
+  return survivor ?? members[0] ?? servers.find((server) => server.report.permit) ?? servers[0];
 }
 
 /** Groups of nodes. A group is activated together, once the group before it is done. */
 export type Waves = NodeSpec[][];
 
-/** Servers singly: the unhealthy, the healthy, then the new. Then the agents. */
+/**
+ * Servers singly: the unhealthy, the healthy, then the new. Then the agents together; but singly those
+ * that leave etcd, and `maxUnavailable` at once those that must be drained.
+ */
 export function activationWaves(situation: Situation): Waves {
-  const rank = (server: Seen) => (isHealthyMember(server) ? 1 : isMember(server) ? 0 : 2);
+  const { spec, seen, unseen, cluster } = situation;
+  const isIn = (server: Seen) => isMember(server) && (!cluster || memberOf(cluster, server.name));
+  const rank = (server: Seen) => (isHealthyMember(server) ? 1 : isIn(server) ? 0 : 2);
   const servers = serversOf(situation).toSorted((a, b) => rank(a) - rank(b));
-  const agents = situation.seen.filter((node) => !isServer(node));
-  return [...servers.map((server) => [server]), [...agents, ...situation.unseen]];
+
+  const agents = seen.filter((node) => !isServer(node));
+  const demoted = agents.filter(isMember);
+  const drained = agents.filter((node) => !isMember(node) && (willUpgrade(node, spec) || willReboot(node)));
+  const others = agents.filter((node) => !demoted.includes(node) && !drained.includes(node));
+  return [
+    ...chunks(servers, 1),
+    [...others, ...unseen],
+    ...chunks(demoted, 1),
+    ...chunks(drained, spec.maxUnavailable),
+  ];
 }

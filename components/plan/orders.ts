@@ -1,12 +1,15 @@
 import { formatSettings } from "../bundle/settings";
+import { featuresOf } from "../features";
 import { isServer } from "../spec/schema";
 import type { Seen, Situation } from "./situation";
 
 /** Why a host needs a visit although its bundle may be unchanged. */
 function reasonToVisit({ standing, report, name }: Seen, { cluster }: Situation): string | undefined {
   if (standing !== "ours") return "the host is not in the cluster";
+  if (report.rebootDue) return "it is due for a reboot";
   if (!report.applied) return "its last activation did not finish";
   if (report.drift.length > 0) return report.drift.join("; ");
+  if (report.data === "etcd" && !report.serving) return "its API does not work";
   if (cluster && !cluster.nodes.some((node) => node.name === name)) return "its Node is missing";
   return undefined;
 }
@@ -32,5 +35,6 @@ export function ordersFor(node: Seen, situation: Situation, leader: Seen, now: s
     SERVERS: [leader.name, ...others.map(({ name }) => name).sort()]
       .flatMap((name) => addressOf(name) ?? [])
       .join(" "),
+    ...Object.assign({}, ...featuresOf(situation.spec).map((feature) => feature.orders?.(situation, node))),
   });
 }

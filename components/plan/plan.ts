@@ -6,6 +6,8 @@ import { isServer, type NodeSpec, type Spec } from "../spec/schema";
 import { checkChanges } from "./check-changes";
 import { checkHosts } from "./check-hosts";
 import { checkQuorum } from "./check-quorum";
+import { checkRestore } from "./check-restore";
+import { checkVersion } from "./check-version";
 import { activationWaves, chooseLeader, type Waves } from "./order";
 import { ordersFor } from "./orders";
 import { isMember, type Situation } from "./situation";
@@ -36,17 +38,24 @@ export function makePlan(situation: Situation, local: LocalFiles, now: string): 
     ...checkHosts(situation, local),
     ...featuresOf(spec).flatMap((feature) => feature.checkHosts?.(situation) ?? []),
     ...checkChanges(situation),
+    ...checkVersion(situation),
+    ...checkRestore(situation),
     ...checkQuorum(situation),
   ];
   const leader = chooseLeader(situation);
   if (!leader) return { ...planFromConfig(spec), findings };
 
+  const { vip } = spec.api;
   const { address, sshAddress } = leader.report;
   const reached = isIP(sshAddress) === 4 ? sshAddress : address;
   return {
     findings,
     surveyed: true,
-    leader: { name: leader.name, address, endpoint: isIP(leader.host) ? leader.host : reached },
+    leader: {
+      name: leader.name,
+      address: vip ?? address,
+      endpoint: vip ?? (isIP(leader.host) ? leader.host : reached),
+    },
     waves: activationWaves(situation),
     orders: Object.fromEntries(seen.map((node) => [node.name, ordersFor(node, situation, leader, now)])),
     addresses: Object.fromEntries([
@@ -57,13 +66,13 @@ export function makePlan(situation: Situation, local: LocalFiles, now: string): 
   };
 }
 
-export function planFromConfig({ nodes }: Spec): Plan {
+export function planFromConfig({ nodes, api: { vip } }: Spec): Plan {
   const servers = nodes.filter(isServer);
   const { name, host, address = host } = servers[0] as NodeSpec;
   return {
     findings: [],
     surveyed: false,
-    leader: { name, address, endpoint: host },
+    leader: { name, address: vip ?? address, endpoint: vip ?? host },
     waves: [...servers.map((server) => [server]), nodes.filter((node) => !isServer(node))],
     orders: {},
     addresses: {},

@@ -74,14 +74,25 @@ export const hasJoined = (node: Seen): boolean => node.standing === "ours" && no
 
 export const serversOf = ({ seen }: Situation): Seen[] => seen.filter(isServer);
 
-/** The files that activation would change, by their paths on the host. */
+/** The files that activation would add or change. */
 export function changedFiles({ bundle, report }: Seen): Bundle["hostFiles"] {
   const sha256 = (text: string) => createHash("sha256").update(text).digest("hex");
   return bundle.hostFiles.filter((file) => report.digests[file.path] !== sha256(file.text));
 }
 
+export const willUpgrade = (node: Seen, spec: Spec): boolean =>
+  hasJoined(node) && (node.report.settings.VERSION ?? spec.version) !== spec.version;
+
+export const willReboot = (node: Seen): boolean => hasJoined(node) && node.report.rebootDue;
+
 /** As far as can be told beforehand: a user's step may drop other flags, and the node checks again. */
-export const willRestart = (node: Seen, spec: Spec): boolean =>
-  node.standing === "ours" &&
-  node.report.running &&
-  (node.report.settings.VERSION !== spec.version || changedFiles(node).some((file) => file.restarts));
+export function willRestart(node: Seen, spec: Spec): boolean {
+  const { standing, report, bundle } = node;
+  const dropsFile = report.restartFiles.some((path) => !bundle.hostFiles.some((file) => file.path === path));
+  const changesFile = changedFiles(node).some((file) => file.restarts);
+  return (
+    standing === "ours" &&
+    report.running &&
+    (changesFile || dropsFile || willUpgrade(node, spec) || willReboot(node) || report.certificatesEnd !== "")
+  );
+}

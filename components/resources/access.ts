@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isIPv6 } from "node:net";
-import { type Context, fromSurvey, serverTargets } from "./context";
+import { isServer } from "../spec/schema";
+import { type Context, fromSurvey, ordersDigest, serverTargets } from "./context";
 import { operation } from "./operation";
 
 export const apiEndpoint = ({ plan: { leader } }: Context): string =>
@@ -12,9 +13,14 @@ export function kubeconfig(context: Context, after: pulumi.Resource): pulumi.Out
     verb: "kubeconfig",
     job: { servers: serverTargets(context), name: pulumi.getStack() },
     // The certificate has the node's address but not every way to it. "kubernetes" is always in it.
-    shown: { endpoint: apiEndpoint(context), serverName: endpoint === address ? "" : "kubernetes" },
+    shown: {
+      endpoint: apiEndpoint(context),
+      serverName: endpoint === address ? "" : "kubernetes",
+      // A server's repair may be the renewal of its certificates.
+      orders: ordersDigest(context, context.spec.nodes.filter(isServer)),
+    },
     after: [after],
-    keep: fromSurvey(context, "endpoint", "serverName"),
+    keep: fromSurvey(context, "endpoint", "serverName", "orders"),
     secretResult: true,
   }).stdout;
 }

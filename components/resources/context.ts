@@ -1,5 +1,7 @@
+import { createHash } from "node:crypto";
 import { nodeSettings } from "../bundle/bundle";
 import type { Bundle, Owner, Tokens } from "../bundle/types";
+import type { Staged } from "../operator/jobs";
 import type { Plan } from "../plan/plan";
 import { isServer, type NodeSpec, type Spec } from "../spec/schema";
 import { targetOf } from "../ssh/target";
@@ -29,3 +31,15 @@ export const serverTargets = (context: Context) =>
 /** What comes from the survey stays as it was saved, when there was no survey. */
 export const fromSurvey = ({ plan }: Context, ...keys: string[]): string[] =>
   plan.surveyed ? [] : keys.map((key) => `environment.${key}`);
+
+export const staged = (context: Context, node: NodeSpec): Staged => ({
+  ...stopAt(node, context.spec, context.owner),
+  digest: context.bundleOf(node).digest,
+});
+
+/** Changes whenever the orders of one of the nodes do, as they do for a host that is blank or has drifted. */
+export const ordersDigest = ({ plan }: Context, nodes: NodeSpec[]): string =>
+  createHash("sha256")
+    .update(JSON.stringify(nodes.map(({ name }) => plan.orders[name])))
+    .digest("hex")
+    .slice(0, 16);

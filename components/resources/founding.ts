@@ -1,36 +1,25 @@
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
 import { randomUUID } from "node:crypto";
-import { type Finding, refusal, refuseIfAny } from "../findings";
+import { refuseIfAny } from "../findings";
 import type { Founded } from "../operator/found";
-import type { Plan } from "../plan/plan";
+import { checkStillThere } from "../plan/founding";
 import { valueOf } from "../spec/arguments";
 import { isServer } from "../spec/schema";
-import { type Context, stopAt } from "./context";
+import { type Context, staged } from "./context";
 import { operation } from "./operation";
 
-/** Whether the servers still hold the cluster that an earlier run founded. */
-function checkStillThere(plan: Plan, founded: Founded): Finding[] {
-  if (!plan.surveyed || plan.authority === founded.authority) return [];
-  const seen = plan.authority ? "its servers are now in another one" : "every declared server is blank";
-  return [
-    refusal(
-      `This stack has a cluster, but ${seen}. Bramble never founds a second one.`,
-      "Put a server that holds its data back in `nodes`. To give the cluster up, run `pulumi destroy`.",
-    ),
-  ];
+export interface Founding {
+  resource: pulumi.Resource;
+  authority: pulumi.Output<string>;
 }
 
 /** The one resource that may found. Its inputs never change, so it runs once in the life of a stack. */
-export async function found(context: Context, after: pulumi.Resource[]) {
-  const { spec, owner, plan } = context;
+export async function found(context: Context, after: pulumi.Resource[]): Promise<Founding> {
+  const { spec, plan } = context;
   const run = randomUUID();
   const resource = operation(context, {
     verb: "found",
-    job: {
-      servers: spec.nodes
-        .filter(isServer)
-        .map((node) => ({ ...stopAt(node, spec, owner), digest: context.bundleOf(node).digest })),
-    },
+    job: { servers: spec.nodes.filter(isServer).map((node) => staged(context, node)), restore: spec.restore },
     shown: { leader: plan.leader.name, run },
     after,
     keep: ["environment", "stdin"],
@@ -38,6 +27,8 @@ export async function found(context: Context, after: pulumi.Resource[]) {
 
   const result = resource.stdout.apply((json): Founded => JSON.parse(json));
   const founded = await valueOf(result);
-  if (founded && founded.run !== run) refuseIfAny(checkStillThere(plan, founded));
+  if (plan.surveyed && founded && founded.run !== run) {
+    refuseIfAny(checkStillThere(spec, plan.authority, founded.authority));
+  }
   return { resource, authority: result.authority };
 }

@@ -1,8 +1,7 @@
 import type { local } from "@pulumi/command";
-import type * as pulumi from "@pulumi/pulumi";
-import { createHash } from "node:crypto";
-import { isServer } from "../spec/schema";
-import { type Context, fromSurvey, serverTargets, stopAt, target } from "./context";
+import * as pulumi from "@pulumi/pulumi";
+import { type Context, fromSurvey, ordersDigest, serverTargets, staged, target } from "./context";
+import type { Founding } from "./founding";
 import { operation } from "./operation";
 
 /** The first resource to be made and the last to go: its delete is the destroy. No node has a delete. */
@@ -18,24 +17,19 @@ export function enrol(context: Context): local.Command {
   });
 }
 
-/** Changes whenever any node's orders do, as they do for a host that is blank or has drifted. */
-const allOrders = ({ plan }: Context) => ({
-  orders: createHash("sha256").update(JSON.stringify(plan.orders)).digest("hex").slice(0, 16),
-});
-
-export function recover(context: Context, roster: local.Command, after: pulumi.Resource): pulumi.Resource {
-  const { spec, owner } = context;
-  const stops = spec.nodes.map((node) => stopAt(node, spec, owner));
+export function recover(context: Context, roster: local.Command, founded: Founding): pulumi.Resource {
+  const { nodes, restore, timeouts } = context.spec;
   return operation(context, {
     verb: "recover",
-    job: roster.stdout.apply((roster) => ({
-      servers: stops.filter(({ target }) => isServer(target)),
-      agents: stops.filter(({ target }) => !isServer(target)),
+    job: pulumi.all([roster.stdout, founded.authority]).apply(([roster, authority]) => ({
+      nodes: nodes.map((node) => staged(context, node)),
       roster,
-      readySeconds: spec.timeouts.readySeconds,
+      restore,
+      authority,
+      readySeconds: timeouts.readySeconds,
     })),
-    shown: allOrders(context),
-    after: [after],
+    shown: { orders: ordersDigest(context, nodes) },
+    after: [founded.resource],
     keep: fromSurvey(context, "orders"),
   });
 }
@@ -45,7 +39,10 @@ export function label(context: Context, after: pulumi.Resource[]): pulumi.Resour
   return operation(context, {
     verb: "label",
     job: { servers: serverTargets(context) },
-    shown: { nodes: JSON.stringify(Object.fromEntries(marks)), ...allOrders(context) },
+    shown: {
+      nodes: JSON.stringify(Object.fromEntries(marks)),
+      orders: ordersDigest(context, context.spec.nodes),
+    },
     after,
     keep: fromSurvey(context, "orders"),
   });

@@ -1,7 +1,7 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { filePrefix, uninstallSettings } from "../operator/jobs";
 import type { NodeSpec } from "../spec/schema";
-import { type Context, fromSurvey, target } from "./context";
+import { type Context, fromSurvey, serverTargets, target } from "./context";
 import { operation } from "./operation";
 
 /** An offline node keeps its saved inputs, so that its changes are still pending when it is back. */
@@ -56,6 +56,8 @@ export function activate(
           target: target(context, node),
           digest: context.bundleOf(node).digest,
           authority,
+          servers: serverTargets(context),
+          drainSeconds: context.spec.timeouts.drainSeconds,
         })),
         shown: shown(context, node),
         after: earlier,

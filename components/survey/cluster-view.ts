@@ -12,6 +12,7 @@ const kubeNode = z
       annotations: strings,
     }),
     spec: z.object({
+      unschedulable: z.boolean().default(false),
       taints: z
         .array(z.looseObject({ key: z.string(), value: z.string().optional(), effect: z.string() }))
         .default([]),
@@ -23,7 +24,7 @@ const kubeNode = z
   })
   .transform(({ metadata, spec, status }) => ({
     ...metadata,
-    taints: spec.taints,
+    ...spec,
     ready: status.conditions.some(({ type, status }) => type === "Ready" && status === "True"),
     address: status.addresses.find(({ type }) => type === "InternalIP")?.address,
   }));
@@ -37,12 +38,14 @@ const member = z
   .transform(({ name, peerURLs, isLearner }) => ({
     /** Of its node. */
     name: name.replace(/-[0-9a-f]{8}$/, ""),
+    /** etcd's name for it, which is empty until it has first started. */
+    id: name,
     address: new URL(peerURLs[0] ?? "").hostname.replace(/[[\]]/g, ""),
     voter: !isLearner,
   }));
 
 export type KubeNode = z.output<typeof kubeNode>;
-export type Member = z.output<typeof member>;
+export type Member = z.output<typeof member> & { silent: boolean };
 
 /** The cluster, as one of its servers sees it. */
 export interface ClusterView {
@@ -50,12 +53,18 @@ export interface ClusterView {
   members: Member[];
 }
 
-export const parseNodes = (json: string): KubeNode[] =>
-  z.object({ items: z.array(kubeNode) }).parse(JSON.parse(json)).items;
-
-export function clusterView(reports: HostReport[]): ClusterView | undefined {
+export function clusterView(
+  reports: Pick<HostReport, "nodes" | "members" | "silentMembers">[],
+): ClusterView | undefined {
   const report = reports.find(({ nodes, members }) => nodes && members);
   if (!report) return undefined;
   const { members } = z.object({ members: z.array(member) }).parse(JSON.parse(report.members));
-  return { nodes: parseNodes(report.nodes), members };
+  return {
+    nodes: z.object({ items: z.array(kubeNode) }).parse(JSON.parse(report.nodes)).items,
+    members: members.map((each) => ({ ...each, silent: report.silentMembers.includes(each.address) })),
+  };
 }
+
+/** The member that is, or was meant to become, the node of this name and address. */
+export const memberOf = ({ members }: ClusterView, name: string, address?: string): Member | undefined =>
+  members.find((each) => (each.name ? each.name === name : each.address === address));

@@ -38,12 +38,15 @@ const coreFacts = z.object({
   orders: pairs,
   /** SHA-256, by path on the host. */
   digests: pairs,
+  /** Those that the service reads only when it starts. */
+  restartFiles: list,
   /** The last activation reached its end. */
   applied: flag,
   drift: list,
 
   inUse: flag,
-  data: text.pipe(z.enum(["none", "etcd", "sqlite", "agent"])),
+  /** It is unknown while the data disk is missing: neither blank nor a member. */
+  data: text.pipe(z.enum(["none", "etcd", "sqlite", "agent", "unknown"])),
   /** The hash of the certificate authority of the cluster that the host is in. */
   authority: text,
   joinedAddress: text,
@@ -53,6 +56,11 @@ const coreFacts = z.object({
   serving: flag,
   nodes: text,
   members: text,
+  /** The addresses of the members that do not answer it. */
+  silentMembers: list,
+  /** The day on which its first certificate ends, if that is soon. */
+  certificatesEnd: text,
+  rebootDue: flag,
 });
 
 export type HostReport = z.output<typeof coreFacts> & {
@@ -61,3 +69,6 @@ export type HostReport = z.output<typeof coreFacts> & {
 };
 
 export const parseReport = (facts: Facts): HostReport => ({ ...coreFacts.parse(facts), facts });
+
+/** What scripts/remote/read-cluster.sh says. */
+export const viewFacts = coreFacts.pick({ nodes: true, members: true, silentMembers: true });

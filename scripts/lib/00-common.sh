@@ -5,7 +5,7 @@ umask 022
 export LC_ALL=C PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 
 export STATE=/var/lib/bramble RUN=/run/k3s-bootstrap
-export STAGED=$STATE/staged ACTIVE=$STATE/active PERMIT=$RUN/founding-permit
+export STAGED=$STATE/staged ACTIVE=$STATE/active PREVIOUS=$STATE/previous PERMIT=$RUN/founding-permit
 
 # One argument a line: the cause, then the remedy.
 fail() {

@@ -10,17 +10,27 @@ load_bundle() {
   [[ ! -f $BUNDLE/orders ]] || read_settings <"$BUNDLE/orders"
 }
 
-# Makes the staged bundle the one that the runner, and so every boot, uses.
+# A server that is being adopted, or whose card was re-imaged, may have no active bundle yet.
+load_current_bundle() {
+  if [[ -e $ACTIVE ]]; then load_bundle "$ACTIVE"; else load_bundle "$STAGED"; fi
+}
+
+# Makes the staged bundle the one that the runner, and so every boot, uses. The last one that was applied
+# to its end is kept, with its release, to go back to.
 promote_staged() {
   local copy old
   mkdir -p "$STATE/bundles"
   copy=$(mktemp -d "$STATE/bundles/XXXXXX")
   cp -a "$STAGED/." "$copy"
+  [[ ! -f $STATE/applied ]] || point "$PREVIOUS" "$(realpath "$ACTIVE")"
   rm -f "$STATE/applied"
   sync -f "$copy"
   point "$ACTIVE" "$copy"
   for old in "$STATE"/bundles/*; do
-    [[ $old -ef $ACTIVE ]] || rm -rf "$old"
+    [[ $old -ef $ACTIVE || $old -ef $PREVIOUS ]] || rm -rf "$old"
+  done
+  for old in "$STATE"/releases/*; do
+    grep -qxF "VERSION=${old##*/}" "$STATE"/bundles/*/settings || rm -rf "$old"
   done
   write_file /etc/systemd/system/k3s-bootstrap.service 644 <"$ACTIVE/root/etc/systemd/system/k3s-bootstrap.service"
   systemctl enable --quiet k3s-bootstrap.service
@@ -69,4 +79,8 @@ listed_files() { sed -n "s/^[0-7]* $1 //p" "$BUNDLE/files"; }
 drift() {
   differing_files "$ACTIVE" | sed 's/$/ was changed/'
   run_hooks drift
+}
+
+survey_restart_files() {
+  [[ ! -e $ACTIVE ]] || BUNDLE=$ACTIVE listed_files restart | facts restartFiles
 }

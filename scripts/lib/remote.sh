@@ -32,5 +32,7 @@ follow_runner() {
   "$@" </dev/null >"$RUN/client.log" 2>&1 &
   client=$!
   tail -s 0.1 --pid="$client" -f "$RUN/progress"
-  wait "$client" || fail "$(cat "$RUN/failure" 2>/dev/null || cat "$RUN/client.log")"
+  wait "$client" && return
+  cat "$RUN/failure" >&2 2>/dev/null || cat "$RUN/client.log" >&2
+  return 1
 }

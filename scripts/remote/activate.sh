@@ -1,12 +1,70 @@
 # shellcheck shell=bash
-# Makes the staged bundle the active one, and runs all of its steps. With FOUND=true it grants the permit.
+# Makes the staged bundle the active one, and runs all of its steps.
+# GRANT, if set, becomes the permit: found, restore or reset.
 
 already_applied() {
-  [[ -f $STATE/applied ]] && same_content "$STAGED/orders" "$ACTIVE/orders" &&
+  [[ -z $GRANT && -f $STATE/applied ]] && same_content "$STAGED/orders" "$ACTIVE/orders" &&
     same_content "$STAGED/digest" "$ACTIVE/digest" && [[ -z $(drift) ]]
 }
 
+# What the operator must do through the API first.
+precondition() {
+  [[ $ROLE == agent ]] || return 0
+  if [[ $(cluster_data) == etcd ]]; then
+    echo demotion
+  elif [[ $DRAINED != true && -e $ACTIVE && $(setting "$ACTIVE/settings" VERSION) != "$VERSION" ]] && cluster_running; then
+    echo drain
+  fi
+}
+
+grant_permit() {
+  case $GRANT:$(cluster_data) in
+    found:none | restore:none) ! cluster_running ;;
+    reset:etcd) ! api_ready ;;
+    *) false ;;
+  esac || fail "The host has changed since it was surveyed, so it gets no permit to $GRANT." "Run \`pulumi up\` again."
+  write_file "$PERMIT" <<<"$GRANT"
+}
+
+run_active_bundle() {
+  rm -f "$RUN/env"
+  touch "$RUN/attended"
+  unlock
+  follow_runner systemctl start k3s-bootstrap.service || return
+  write_file "$STATE/applied" </dev/null
+}
+
+# A server never goes back across a minor version: its datastore may have been migrated.
+can_roll_back() {
+  local earlier
+  earlier=$(setting "$PREVIOUS/settings" VERSION)
+  [[ -z $GRANT && $(setting "$PREVIOUS/settings" ROLE) == "$ROLE" ]] &&
+    ! same_content "$PREVIOUS/digest" "$ACTIVE/digest" &&
+    [[ $ROLE == agent || ${earlier%.*} == "${VERSION%.*}" ]]
+}
+
+roll_back() {
+  lock
+  echo "step roll-back"
+  point "$ACTIVE" "$(realpath "$PREVIOUS")"
+  run_active_bundle >/dev/null || fail "Going back to the earlier version and config failed too."
+  fail "The node is back on its earlier version and config. The nodes after it were not changed."
+}
+
+apply() {
+  rm -f /etc/systemd/system/k3s-bootstrap.service.d/retry.conf
+  systemctl stop k3s-bootstrap.service 2>/dev/null || true
+  [[ -z $GRANT ]] || grant_permit
+  # A node that is new needs no reboot.
+  [[ -e $ACTIVE ]] || write_file "$STATE/rebooted" <<<"$REBOOT"
+  promote_staged
+  run_active_bundle && return
+  can_roll_back || exit 1
+  roll_back
+}
+
 main() {
+  local needs
   lock
   require_ours
   [[ $(cat "$STAGED/digest" 2>/dev/null) == "$DIGEST" ]] ||
@@ -14,19 +72,11 @@ main() {
       "Make sure that nobody else is updating the stack, and run \`pulumi up\` again."
   load_bundle "$STAGED"
   [[ -z $AUTHORITY ]] || write_file "$STATE/authority" <<<"$AUTHORITY"
-  if already_applied; then return; fi
 
-  rm -rf /etc/systemd/system/k3s-bootstrap.service.d/retry.conf "$RUN/env"
-  systemctl stop k3s-bootstrap.service 2>/dev/null || true
-  promote_staged
-  if [[ $FOUND == true ]]; then
-    if [[ $(cluster_data) != none ]] || cluster_running; then
-      fail "The host is no longer blank, so it may not found a cluster." "Run \`pulumi up\` again."
-    fi
-    touch "$PERMIT"
+  needs=$(precondition)
+  if [[ -z $needs ]]; then
+    if ! already_applied; then apply; fi
+    if reboot_is_due; then needs=reboot; fi
   fi
-  touch "$RUN/attended"
-  unlock
-  follow_runner systemctl start k3s-bootstrap.service
-  write_file "$STATE/applied" </dev/null
+  fact needs "$needs"
 }

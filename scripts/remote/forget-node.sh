@@ -3,6 +3,6 @@
 
 main() {
   require_ours
-  load_bundle "$ACTIVE"
+  load_current_bundle
   forget_node "$LEAVING"
 }

@@ -2,6 +2,6 @@
 
 main() {
   require_ours
-  load_bundle "$ACTIVE"
+  load_current_bundle
   admin_kubeconfig | facts kubeconfig
 }

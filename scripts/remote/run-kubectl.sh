@@ -3,10 +3,8 @@
 
 main() {
   local -a arguments
-  local output
   require_ours
-  load_bundle "$ACTIVE"
+  load_current_bundle
   mapfile -t arguments
-  output=$(cluster_kubectl "${arguments[@]}")
-  facts output <<<"$output"
+  cluster_kubectl "${arguments[@]}"
 }

@@ -10,7 +10,8 @@ mapfile -t arguments < <(extra_arguments)
 refuse_founding_arguments < <(extra_arguments)
 join=$(setting "$STATE/join" JOIN_ADDRESS)
 
-if [[ $ROLE == server && $(cluster_data) == none ]] && rm "$PERMIT" 2>/dev/null; then
+[[ ! -e $STATE/restoring ]] || fail "k3s does not start: a restore has not finished." "Run \`pulumi up\`."
+if [[ $ROLE == server && $(cluster_data) == none ]] && grep -qsx found "$PERMIT" && rm "$PERMIT"; then
   arguments+=(--cluster-init)
 elif [[ -n $join ]]; then
   arguments+=(--server "$(server_url "$join")")

@@ -38,6 +38,8 @@ find_server() {
 
 joined=false found=
 [[ $(cluster_data) != etcd && ($ROLE == server || $(cluster_data) != agent) ]] || joined=true
+# A server that has data must not be sent to an address that it may hold itself.
+[[ -z ${VIP:-} || $(cluster_data) == etcd ]] || others=("$VIP" "${others[@]}")
 
 if [[ -e $PERMIT ]]; then
   rm -f "$STATE/join"
@@ -57,4 +59,4 @@ fi
 
 write_file "$STATE/join" <<<"JOIN_ADDRESS=$found"
 [[ ${SERVERS%% *} != "$NODE_IP" ]] || ! $joined || found=$NODE_IP
-publish_leader "${found:-$NODE_IP}"
+publish_leader "${VIP:-${found:-$NODE_IP}}"

@@ -1,15 +1,24 @@
 #!/bin/bash
-# Starts k3s, or restarts it if what it was started with has changed.
+# Starts k3s, or restarts it if only a restart will do.
 source "$BRAMBLE_LIB"
 
 unit=$(cluster_unit)
+
+# An agent registers only when it starts, and knows only the servers that it last saw. A restore can
+# leave it with neither.
+is_adrift() {
+  [[ $ROLE == agent ]] && ! unattended && ! wait_for 10 as_node node "$NODE_NAME" >/dev/null
+}
+
+needs_start() {
+  ! cluster_running || [[ $(cat "$RUN/started-with" 2>/dev/null) != "$(start_fingerprint)" ]] ||
+    { ! unattended && [[ -n $(expiring_certificate) ]]; } || is_adrift
+}
+
 systemctl is-enabled --quiet "$unit" || systemctl enable --quiet "$unit"
 
-if ! cluster_running || [[ $(cat "$RUN/started-with" 2>/dev/null) != "$(start_fingerprint)" ]]; then
-  if [[ $ROLE == server ]] && cluster_running && api_ready; then
-    wait_for 60 can_be_spared || fail "Restarting this server would cost etcd its quorum: another server is down." \
-      "Bring that server back, or remove its entry, and run \`pulumi up\` again."
-  fi
+if needs_start; then
+  require_spare
   systemctl stop "$unit"
   systemctl reset-failed "$unit" 2>/dev/null || true
   systemctl start --no-block "$unit"

@@ -28,11 +28,6 @@ stop_if_hopeless() {
   (($(property NRestarts) < restarts + 3)) || give_up "k3s keeps exiting."
 }
 
-as_node() {
-  "$K3S" kubectl --kubeconfig "$DATA_DIR/agent/kubelet.kubeconfig" --cache-dir "$RUN/kube-cache" \
-    --request-timeout=5s get "$@" 2>/dev/null
-}
-
 is_done() {
   local node renewed started
   missing="$unit has not started"
@@ -61,3 +56,10 @@ is_done() {
 }
 
 wait_for "$READY_SECONDS" is_done || give_up "After timeouts.readySeconds ($READY_SECONDS), $missing."
+
+# The operator's kubeconfig is fetched after this, with the certificate as it now is.
+if [[ $ROLE == agent ]]; then
+  rm -f "$STATE/admin-certificate"
+elif ! unattended; then
+  admin_certificate | digest | write_file "$STATE/admin-certificate"
+fi

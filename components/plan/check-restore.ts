@@ -1,0 +1,57 @@
+import { distributionOf } from "../distributions";
+import { type Finding, refusal, warning } from "../findings";
+import { namesOf } from "../lists";
+import { isServer } from "../spec/schema";
+import { lastKnownSize, quorumIsLost } from "./recovery";
+import { isMember, type Situation } from "./situation";
+
+const unused = (key: string, why: string) =>
+  warning(`restore.${key} is not used, since ${why}. Take it out.`);
+
+function checkSurvivor({ seen, unseen }: Situation, survivor: string): Finding[] {
+  const members = seen.filter(isMember);
+  const silent = unseen.filter(isServer);
+  if (!members.some((node) => node.name === survivor && isServer(node))) {
+    return [
+      refusal(
+        `restore.survivor: ${survivor} is not a server that holds this cluster's data.`,
+        "Name one that is.",
+      ),
+    ];
+  }
+  if (!quorumIsLost(members)) return [unused("survivor", "the servers can make a quorum")];
+  if (silent.length > 0) {
+    return [
+      refusal(
+        `restore.survivor: ${namesOf(silent)} may come back with the old data, and go on as a second cluster.`,
+        "If they are lost, delete their entries, and do not power them on again before re-imaging them.",
+      ),
+    ];
+  }
+  return [warning(`etcd will be reset to ${survivor} alone. Writes that never reached it are lost.`)];
+}
+
+/** What happens where the servers cannot carry the cluster: a founding, a restore, or a refusal. */
+export function checkRestore(situation: Situation): Finding[] {
+  const { spec } = situation;
+  const { snapshot, survivor } = spec.restore;
+  const members = situation.seen.filter(isMember);
+  if (survivor) return checkSurvivor(situation, survivor);
+  if (members.length === 0) {
+    return snapshot
+      ? [warning(`The cluster will be restored from ${snapshot}.`)]
+      : distributionOf(spec).checkFounding(spec);
+  }
+
+  const findings = snapshot ? [unused("snapshot", `${namesOf(members)} holds the cluster`)] : [];
+  // A stopped member may be all that hides living servers that are no longer declared.
+  if (quorumIsLost(members) && members.every(({ report }) => report.running)) {
+    findings.push(
+      refusal(
+        `etcd has no quorum: of ${lastKnownSize(members)} servers, only ${namesOf(members)} answers with its data.`,
+        `Bring the others back. If they are lost, set restore.survivor: ${members[0]?.name}.`,
+      ),
+    );
+  }
+  return findings;
+}

@@ -1,0 +1,38 @@
+import { distributionOf } from "../distributions";
+import { type Finding, refusal } from "../findings";
+import { namesOf } from "../lists";
+import { isServer } from "../spec/schema";
+import { compareVersions, minorOf } from "../versions";
+import { isMember, type Seen, type Situation, willUpgrade } from "./situation";
+
+const versionOf = (node: Seen): string => node.report.settings.VERSION ?? "";
+
+/** Kubernetes goes forward only, and its servers by one minor version at a time. */
+export function checkVersion({ spec, seen, unseen }: Situation): Finding[] {
+  const changing = seen
+    .filter((node) => willUpgrade(node, spec))
+    .toSorted((a, b) => compareVersions(versionOf(a), versionOf(b)));
+  const newest = changing.at(-1);
+  if (newest && compareVersions(versionOf(newest), spec.version) > 0) {
+    return [
+      refusal(
+        `version: ${newest.name} runs ${versionOf(newest)}, and ${spec.version} would be a downgrade.`,
+        `Put ${versionOf(newest)} back. To undo an upgrade, restore the snapshot from before it onto blank servers.`,
+      ),
+    ];
+  }
+
+  const oldest = changing.find(isMember);
+  if (!oldest) return [];
+  const from = versionOf(oldest);
+  if (minorOf(spec.version) > minorOf(from) + 1) {
+    const cause = `version: ${oldest.name} runs ${from}, and ${spec.version} would skip a minor version.`;
+    return [refusal(cause, `Upgrade to a 1.${minorOf(from) + 1} release first.`)];
+  }
+  const down = unseen.filter(isServer);
+  if (down.length > 0) {
+    const cause = `version: ${namesOf(down)} is down, and no agent may be newer than a server.`;
+    return [refusal(cause, "Bring that server back first, or delete its entry.")];
+  }
+  return distributionOf(spec).checkUpgrade(spec, from);
+}

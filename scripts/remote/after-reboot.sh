@@ -1,0 +1,10 @@
+# shellcheck shell=bash
+# Waits for the boot's own run of the steps, which ends when the node is Ready.
+
+main() {
+  require_ours
+  load_bundle "$ACTIVE"
+  write_file "$STATE/rebooted" <<<"$REBOOT"
+  mkdir -p "$RUN"
+  follow_runner systemctl start k3s-bootstrap.service
+}

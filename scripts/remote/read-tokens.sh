@@ -1,0 +1,8 @@
+# shellcheck shell=bash
+# The passwords of the cluster that this server is in, whoever made it.
+
+main() {
+  [[ ! -e $ACTIVE ]] || load_bundle "$ACTIVE"
+  fact server "$(cluster_token server)"
+  fact agent "$(cluster_token agent)"
+}
