@@ -72,8 +72,21 @@ wait_for() {
 lock() {
   mkdir -p "$RUN"
   exec 9>"$RUN/lock"
-  flock -w 1800 9 || fail "Another run has held $RUN/lock for 30 minutes." \
+  wait_for 1800 take_lock || fail "Another run has held $RUN/lock for 30 minutes." \
     "See what it is doing with: journalctl -u 'k3s-bootstrap*'"
+}
+
+take_lock() {
+  flock -w 1 9 && return
+  if [[ -s $RUN/waiting ]] && kill -0 "$(<"$RUN/waiting")" 2>/dev/null; then systemctl stop k3s-bootstrap.service; fi
+  return 1
+}
+
+# Says that this step only waits, so that its run gives way to a new one. After a boot it may be waiting
+# for the very cluster that the new run has come to mend.
+only_waiting() {
+  echo $$ >"$RUN/waiting"
+  trap 'rm -f "$RUN/waiting"' EXIT
 }
 
 unlock() { exec 9>&-; }

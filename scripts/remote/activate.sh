@@ -4,7 +4,7 @@
 
 already_applied() {
   [[ -z $GRANT && -f $STATE/applied ]] && same_content "$STAGED/orders" "$ACTIVE/orders" &&
-    same_content "$STAGED/digest" "$ACTIVE/digest" && [[ -z $(drift) ]]
+    same_content "$STAGED/digest" "$ACTIVE/digest" && systemctl is-active --quiet k3s-bootstrap.service && [[ -z $(drift) ]]
 }
 
 # What the operator must do through the API first.

@@ -50,6 +50,7 @@ elif $joined; then
   find_server || found=$(setting "$STATE/join" JOIN_ADDRESS)
   [[ " ${others[*]} " == *" $found "* && -n $found ]] || found=${others[0]:-}
 else
+  only_waiting
   patience=$READY_SECONDS
   if unattended; then patience=0; fi
   wait_for "$patience" find_server || fail "There is no server to join." \

@@ -2,6 +2,7 @@
 # Waits until the node is Ready in this cluster and, if it is a server, a voting member of etcd.
 source "$BRAMBLE_LIB"
 
+only_waiting
 unit=$(cluster_unit)
 began=$(date +%s)
 property() { systemctl show -p "$1" --value "$unit"; }
