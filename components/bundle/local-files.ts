@@ -1,9 +1,12 @@
+import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { featuresOf } from "../features";
 import { type Finding, refusal } from "../findings";
 import { groupsSharing } from "../lists";
+import { shippedFiles } from "../scripts";
+import { kibibytes, limits } from "../spec/limits";
 import type { Spec } from "../spec/schema";
 
 /** What the spec names on the operator's disk. Reading it here keeps the rendering pure. */
@@ -17,16 +20,21 @@ export interface LocalFiles {
   artifactsDigest?: string;
 }
 
-/** A file travels in one environment variable, which Linux limits to 128 KiB. */
-export const maxFileBytes = 100 * 1024;
-
 /** A text file as the node needs it: without a byte order mark or carriage returns. */
 function readText(path: string): string {
+  const stats = statSync(path);
+  if (!stats.isFile()) throw new Error("it is not a file");
+  if (stats.size > limits.fileBytes) {
+    throw new Error(`it is larger than ${kibibytes(limits.fileBytes)}. Have a step download it instead`);
+  }
   const bytes = readFileSync(path);
-  if (bytes.length > maxFileBytes) throw new Error(`it is larger than ${maxFileBytes / 1024} KiB`);
-  const text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  if (text.includes("\0")) throw new Error("it is not UTF-8 text");
-  return text.replaceAll("\r\n", "\n");
+  if (!isUtf8(bytes) || bytes.includes(0)) throw new Error("it is not UTF-8 text. Save it as UTF-8");
+  return new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
+}
+
+function causeOf(error: NodeJS.ErrnoException): string {
+  if (error.code !== "ENOENT") return error.message;
+  return "it does not exist. A relative path starts at the folder of Pulumi.yaml, and ~ is not expanded";
 }
 
 export function readLocalFiles(spec: Spec): { local: LocalFiles; findings: Finding[] } {
@@ -36,7 +44,7 @@ export function readLocalFiles(spec: Spec): { local: LocalFiles; findings: Findi
     try {
       read();
     } catch (error) {
-      findings.push(refusal(`${key}: cannot use ${path}: ${(error as Error).message}.`));
+      findings.push(refusal(`${key}: cannot use ${path}: ${causeOf(error as Error)}.`));
     }
   };
 
@@ -45,6 +53,8 @@ export function readLocalFiles(spec: Spec): { local: LocalFiles; findings: Findi
       const name = basename(path);
       if (!/^k3s-\d\d-[\w.-]+\.sh$/.test(name))
         throw new Error("name it like k3s-40-mine.sh, where 40 is its turn");
+      if (`steps/${name}` in shippedFiles(spec.distribution))
+        throw new Error("a built-in step has that name. Rename the file");
       local.steps.push({ name, text: readText(path) });
     }),
   );

@@ -6,6 +6,7 @@ import { type Finding, refuseIfAny, textsOf } from "../findings";
 import { makePlan, planFromConfig } from "../plan/plan";
 import { assess } from "../plan/situation";
 import { type ClusterArgs, resolveArguments, valueOf } from "../spec/arguments";
+import { checkBundleSize } from "../spec/limits";
 import { parseSpec } from "../spec/parse";
 import type { NodeSpec, Spec } from "../spec/schema";
 import { survey } from "../survey/survey";
@@ -21,8 +22,9 @@ function report(findings: Finding[], parent: pulumi.Resource): void {
 export async function prepare(name: string, parent: pulumi.Resource, args: ClusterArgs): Promise<Context> {
   const resolved = await resolveArguments(args);
   const parsed = parseSpec(resolved.config, resolved.secretKeys);
-  if (!parsed.spec) refuseIfAny(parsed.findings);
-  const spec = parsed.spec as Spec;
+  // A draft always comes with a refusal, so it gets no further than the report.
+  const spec = (parsed.spec ?? parsed.draft) as Spec;
+  if (!spec) refuseIfAny(parsed.findings);
   const { local, findings } = readLocalFiles(spec);
   report([...parsed.findings, ...findings], parent);
 
@@ -32,6 +34,7 @@ export async function prepare(name: string, parent: pulumi.Resource, args: Clust
     spec.nodes.map((node) => [node.name, renderBundle(spec, node, { ...identity, local })]),
   );
   const bundleOf = (node: NodeSpec) => bundles.get(node.name) as Bundle;
+  refuseIfAny(spec.nodes.flatMap((node) => checkBundleSize(node.name, bundleOf(node).plain)));
 
   let plan = planFromConfig(spec);
   if (!pulumi.runtime.isDryRun() || (spec.survey && (await valueOf(resolved.settled)))) {

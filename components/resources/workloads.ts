@@ -4,6 +4,7 @@ import { ConfigMap, Namespace, Secret, Service } from "@pulumi/kubernetes/core/v
 import { Ingress } from "@pulumi/kubernetes/networking/v1";
 import { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
+import { bootstrapNodePort, hasIngress } from "../k3s/ingress";
 import { bootstrapHttpObjects } from "../workloads/bootstrap-http";
 import type { Context } from "./context";
 
@@ -12,6 +13,11 @@ export interface Access {
   /** The resource whose delete takes the cluster away, and every object with it. */
   cluster: pulumi.Resource;
 }
+
+const unawaited = <T extends { metadata: object }>(object: T): T => ({
+  ...object,
+  metadata: { ...object.metadata, annotations: { "pulumi.com/skipAwait": "true" } },
+});
 
 export function deployWorkloads(context: Context, { kubeconfig, cluster }: Access): void {
   const { name, parent, spec, plan } = context;
@@ -28,7 +34,8 @@ export function deployWorkloads(context: Context, { kubeconfig, cluster }: Acces
   );
   if (!spec.bootstrapHttp) return;
 
-  const objects = bootstrapHttpObjects(spec.bootstrapHttp, plan.leader.address, context.tokens.agent);
+  const settings = { ...spec.bootstrapHttp, nodePort: bootstrapNodePort(spec) };
+  const objects = bootstrapHttpObjects(settings, plan.leader.address, context.tokens.agent);
   const id = `${name}-bootstrap-http`;
   const after = (...dependsOn: pulumi.Resource[]) => ({ parent, provider, dependsOn, deletedWith: cluster });
   const namespace = new Namespace(id, objects.namespace, after());
@@ -39,8 +46,8 @@ export function deployWorkloads(context: Context, { kubeconfig, cluster }: Acces
   const data = pulumi.secret(context.whenSettled(objects.secret.data));
   const secret = new Secret(id, { ...objects.secret, data }, after(namespace));
   const deployment = new Deployment(id, objects.deployment, after(configMap, secret));
-  // The provider lets a Service settle for 10 s. The Ingress waits for its endpoints anyway.
-  const metadata = { ...objects.service.metadata, annotations: { "pulumi.com/skipAwait": "true" } };
-  const service = new Service(id, { ...objects.service, metadata }, after(deployment));
-  new Ingress(id, objects.ingress, after(service));
+  // The provider lets a Service settle for 10 s, though its pod is ready by now.
+  const service = new Service(id, unawaited(objects.service), after(deployment));
+  // With nothing to give it an address, the Ingress is only there for a controller of the user's own.
+  new Ingress(id, hasIngress(spec) ? objects.ingress : unawaited(objects.ingress), after(service));
 }

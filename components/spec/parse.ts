@@ -1,28 +1,65 @@
 import type { z } from "zod";
 import { featuresOf } from "../features";
-import { type Finding, refusal } from "../findings";
+import type { Finding } from "../findings";
+import { normalise } from "../k3s/normalise";
 import { sortedEntries } from "../lists";
 import { checkNodes } from "./checks";
+import { faultsOf, wording } from "./explain";
+import { limits } from "./limits";
+import { salvage } from "./salvage";
 import { schema, type Spec } from "./schema";
+import { asRefusal, type Fault, isMap, shapeOf } from "./shape";
+import { tidy } from "./tidy";
 
-/** The spec, if the config has the right shape, and all that is wrong with it. */
-export function parseSpec(config: unknown, secretKeys: string[] = []): { spec?: Spec; findings: Finding[] } {
-  const parsed = schema.safeParse(config);
-  if (!parsed.success) return { findings: parsed.error.issues.map(explain) };
+export interface Parsed {
+  /** Present if the config has the right shape. */
+  spec?: Spec;
+  /** Otherwise, its sound part: fit for finding more faults, and for nothing else. */
+  draft?: Spec;
+  findings: Finding[];
+}
 
-  const { ssh, nodes, ...rest } = parsed.data;
-  const spec: Spec = {
+/** The spec, and all that is wrong with it. */
+export function parseSpec(config: unknown, secretKeys: string[] = []): Parsed {
+  const count = isMap(config) && isMap(config.nodes) ? Object.keys(config.nodes).length : 0;
+  if (count > limits.nodes) {
+    const message = `there are ${count}, and the limit is ${limits.nodes}. Split them over several stacks`;
+    return { findings: [asRefusal({ path: ["nodes"], message })] };
+  }
+
+  const faults: Fault[] = [];
+  const tidied = tidy(config, shapeOf(schema), [], faults);
+  const parsed = schema.safeParse(tidied, { error: wording });
+  const lost = parsed.error?.issues.flatMap(faultsOf) ?? [];
+  faults.push(...lost);
+
+  const data = parsed.data ?? salvage(schema, tidied, { version: "unknown", nodes: {} });
+  if (!data) return { findings: faults.map(asRefusal) };
+  const spec = normalise(toSpec(data, secretKeys), faults);
+  const crossed = [
+    ...checkNodes(spec),
+    ...featuresOf(spec).flatMap((feature) => feature.check?.(spec) ?? []),
+  ];
+  if (faults.length === 0) return { spec, findings: crossed };
+
+  const doubts = lost.flatMap(castsDoubtOn);
+  const sure = crossed.filter(({ text }) => !doubts.some((words) => text.includes(words)));
+  return { draft: spec, findings: [...faults.map(asRefusal), ...sure] };
+}
+
+function toSpec({ ssh, nodes, ...rest }: z.output<typeof schema>, secretKeys: string[]): Spec {
+  return {
     ...rest,
     secretKeys,
     nodes: sortedEntries(nodes).map(([name, node]) => ({ ...node, name, ssh: { ...ssh, ...node.ssh } })),
   };
-  return {
-    spec,
-    findings: [...checkNodes(spec), ...featuresOf(spec).flatMap((feature) => feature.check?.(spec) ?? [])],
-  };
 }
 
-function explain(issue: z.core.$ZodIssue): Finding {
-  const message = issue.code === "invalid_key" ? issue.issues[0]?.message : issue.message;
-  return refusal(`${issue.path.join(".") || "The config"}: ${message}`);
+/** The words that mark a finding as perhaps a mere consequence of leaving this value out. */
+function castsDoubtOn({ path }: Fault): string[] {
+  const [top, name, key] = path.map(String);
+  const own = [`${path.join(".")}:`];
+  if (top !== "nodes") return own;
+  if (key === "ssh") return [`nodes.${name}.host`];
+  return [undefined, "host", "role"].includes(key) ? ["nodes:", `nodes.${name}.`] : own;
 }

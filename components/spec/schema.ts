@@ -5,6 +5,8 @@ import * as preparation from "../features/preparation/keys";
 import * as proxy from "../features/proxy/keys";
 import * as firstBoot from "../first-boot/keys";
 import * as dayTwo from "./day-two";
+import { labelKey, labelValue, taint } from "./labels";
+import { limits } from "./limits";
 import * as registries from "./registries";
 import { address, dnsName, host, line, nodeName, port, ranges, seconds } from "./values";
 
@@ -16,15 +18,17 @@ const ssh = z.strictObject({
 });
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
-const nativeConfig = z.record(z.string(), z.union([scalar, z.array(scalar)]));
+const nativeConfig = z
+  .record(z.string(), z.union([scalar, z.array(scalar)]))
+  .meta({ contentMediaType: "application/yaml" });
 
 const node = z.strictObject({
   host: host.describe("What `ssh` connects to: an address, a name or an alias."),
   role: z.enum(["server", "agent"]).default("agent").describe("Servers run the API and etcd."),
   address: address.optional().describe("The node's address in the cluster, if not the one that SSH reaches."),
   ssh: ssh.prefault({}).describe("Overrides `ssh`, key by key."),
-  labels: z.record(z.string(), z.string()).default({}).describe("Kubernetes labels."),
-  taints: z.array(line).default([]).describe("Kubernetes taints, as `key=value:Effect`."),
+  labels: z.record(labelKey, labelValue).default({}).describe("Kubernetes labels."),
+  taints: z.array(taint).default([]).describe("Kubernetes taints, as `key=value:Effect`."),
   config: nativeConfig.default({}).describe("Overrides `serverConfig` or `agentConfig`, key by key."),
   ...preparation.nodeKeys,
   ...dataDisk.nodeKeys,
@@ -38,6 +42,11 @@ const node = z.strictObject({
 const bootstrapHttp = z.strictObject({
   host: dnsName.optional().describe("A host name for the Ingress, which answers without one too."),
   serveToken: z.boolean().default(false).describe("Serve the agent token: anyone on the LAN can then join."),
+  nodePort: port
+    .optional()
+    .describe(
+      "A port on every node at which it answers too. By default 30780 with Traefik or servicelb off.",
+    ),
 });
 
 export const schema = z.strictObject({
@@ -54,8 +63,12 @@ export const schema = z.strictObject({
     .prefault({})
     .describe("Fixed once the cluster exists."),
   ...dayTwo.clusterKeys,
-  serverConfig: nativeConfig.default({}).describe("A k3s config.yaml for the servers."),
-  agentConfig: nativeConfig.default({}).describe("A k3s config.yaml for the agents."),
+  serverConfig: nativeConfig
+    .default({})
+    .describe("A k3s config.yaml for the servers, as keys or as a block of text."),
+  agentConfig: nativeConfig
+    .default({})
+    .describe("A k3s config.yaml for the agents, as keys or as a block of text."),
   bootstrapHttp: z
     .union([z.literal(false), bootstrapHttp])
     .prefault({})
@@ -65,7 +78,11 @@ export const schema = z.strictObject({
   ...proxy.clusterKeys,
   ...firewall.clusterKeys,
   ...firstBoot.clusterKeys,
-  steps: z.array(line).default([]).describe("Your own steps: files named `k3s-NN-name.sh`."),
+  steps: z
+    .array(line)
+    .max(limits.steps)
+    .default([])
+    .describe("Your own steps: files named `k3s-NN-name.sh`."),
   artifacts: line
     .optional()
     .describe("A folder of release files on this machine, pushed in place of a download."),

@@ -7,7 +7,13 @@ const prefix = "bramble:";
 const textKeys = new Set(["version", "token", "agentToken", "artifacts"]);
 
 function decode(key: string, text: string): unknown {
-  return !textKeys.has(key) && /^([[{]|(true|false)$)/.test(text) ? JSON.parse(text) : text;
+  if (textKeys.has(key) || !/^([[{]|(true|false)$)/.test(text)) return text;
+  try {
+    return JSON.parse(text);
+  } catch {
+    // The user's own text, which only starts like JSON. The schema judges it.
+    return text;
+  }
 }
 
 /** Every `bramble:` key of the stack's config. `Cluster` checks them. */

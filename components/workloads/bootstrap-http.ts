@@ -93,7 +93,13 @@ export function bootstrapHttpObjects(spec: BootstrapHttpSpec, leader: string, ag
       apiVersion: "v1" as const,
       kind: "Service" as const,
       metadata,
-      spec: { selector: labels, ports: [{ name: "http", port: 80, targetPort: port }] },
+      spec: {
+        type: spec.nodePort ? "NodePort" : "ClusterIP",
+        selector: labels,
+        ports: [
+          { name: "http", port: 80, targetPort: port, ...(spec.nodePort ? { nodePort: spec.nodePort } : {}) },
+        ],
+      },
     },
     ingress: {
       apiVersion: "networking.k8s.io/v1" as const,

@@ -7,4 +7,12 @@ wait_for 60 node_address >/dev/null ||
     "Give the host that address, or correct nodes.$NODE_NAME.address."
 address=${ORDERED_ADDRESS:-}
 interface_of "$address" >/dev/null || address=$(node_address)
-printf '%s\n' "NODE_IP=$address" "NODE_INTERFACE=$(interface_of "$address")" | write_file "$STATE/address"
+interface=$(interface_of "$address")
+
+second=
+if [[ -n ${SECOND_FAMILY:-} ]]; then
+  second=$(wait_for 60 second_address "$interface") ||
+    fail "$interface has no lasting global IPv$SECOND_FAMILY address, which dual stack needs." \
+      "Give it one, and run \`pulumi up\` again."
+fi
+printf '%s\n' "NODE_IP=$address" "NODE_INTERFACE=$interface" "SECOND_IP=$second" | write_file "$STATE/address"

@@ -5,7 +5,7 @@ source "$BRAMBLE_LIB"
 # A VPN or a floating address must not become the node's, nor carry the pods' traffic.
 address_config() {
   read_settings <"$STATE/address"
-  echo "node-ip: \"$NODE_IP\""
+  echo "node-ip: \"$NODE_IP${SECOND_IP:+,$SECOND_IP}\""
   [[ $PIN_INTERFACE == false ]] || echo "flannel-iface: \"$NODE_INTERFACE\""
 }
 

@@ -1,0 +1,39 @@
+import { type Finding, refusal, warning } from "../findings";
+import type { Spec } from "../spec/schema";
+import { listOf } from "./config";
+
+/** Not 30080, which people tend to give their own ingress controller. */
+const defaultNodePort = 30780;
+
+const missingParts = (spec: Spec) =>
+  ["traefik", "servicelb"].filter((name) => listOf(spec.serverConfig.disable).includes(name));
+
+/** Whether k3s itself serves an Ingress on the nodes' port 80. */
+export const hasIngress = (spec: Spec): boolean => missingParts(spec).length === 0;
+
+export function bootstrapNodePort(spec: Spec): number | undefined {
+  if (!spec.bootstrapHttp) return undefined;
+  return spec.bootstrapHttp.nodePort ?? (hasIngress(spec) ? undefined : defaultNodePort);
+}
+
+export function checkIngress(spec: Spec): Finding[] {
+  const port = bootstrapNodePort(spec);
+  if (!spec.bootstrapHttp || !port) return [];
+  const range = String(spec.serverConfig["service-node-port-range"] ?? "30000-32767");
+  const [low = 0, high = 0] = range.split("-").map(Number);
+  if (port < low || port > high) {
+    return [
+      refusal(
+        `bootstrapHttp.nodePort: ${port} is outside the node ports, ${range}.`,
+        "Set it to one of them.",
+      ),
+    ];
+  }
+  if (spec.bootstrapHttp.nodePort) return [];
+  return [
+    warning(
+      `bootstrapHttp: with ${missingParts(spec).join(" and ")} off, it answers at http://<any node>:${port}/k3s/k3s-leader, not on port 80.`,
+      `Set bootstrapHttp.nodePort: ${port} to silence this.`,
+    ),
+  ];
+}
