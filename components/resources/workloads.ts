@@ -14,10 +14,15 @@ export interface Access {
   cluster: pulumi.Resource;
 }
 
-const unawaited = <T extends { metadata: object }>(object: T): T => ({
-  ...object,
-  metadata: { ...object.metadata, annotations: { "pulumi.com/skipAwait": "true" } },
-});
+/** One field manager for every stack, so that a new stack can take the objects over. */
+function managed<T extends { metadata: object }>(object: T, { awaited = true } = {}): T {
+  const annotations = {
+    "pulumi.com/patchFieldManager": "bramble",
+    "pulumi.com/patchForce": "true",
+    ...(awaited ? {} : { "pulumi.com/skipAwait": "true" }),
+  };
+  return { ...object, metadata: { ...object.metadata, annotations } };
+}
 
 export function deployWorkloads(context: Context, { kubeconfig, cluster }: Access): void {
   const { name, parent, spec, plan } = context;
@@ -38,16 +43,16 @@ export function deployWorkloads(context: Context, { kubeconfig, cluster }: Acces
   const objects = bootstrapHttpObjects(settings, plan.leader.address, context.tokens.agent);
   const id = `${name}-bootstrap-http`;
   const after = (...dependsOn: pulumi.Resource[]) => ({ parent, provider, dependsOn, deletedWith: cluster });
-  const namespace = new Namespace(id, objects.namespace, after());
-  const configMap = new ConfigMap(id, objects.configMap, {
+  const namespace = new Namespace(id, managed(objects.namespace), after());
+  const configMap = new ConfigMap(id, managed(objects.configMap), {
     ...after(namespace),
     ignoreChanges: plan.surveyed ? [] : ['data["k3s-leader"]'],
   });
   const data = pulumi.secret(context.whenSettled(objects.secret.data));
-  const secret = new Secret(id, { ...objects.secret, data }, after(namespace));
-  const deployment = new Deployment(id, objects.deployment, after(configMap, secret));
+  const secret = new Secret(id, managed({ ...objects.secret, data }), after(namespace));
+  const deployment = new Deployment(id, managed(objects.deployment), after(configMap, secret));
   // The provider lets a Service settle for 10 s, though its pod is ready by now.
-  const service = new Service(id, unawaited(objects.service), after(deployment));
+  const service = new Service(id, managed(objects.service, { awaited: false }), after(deployment));
   // With nothing to give it an address, the Ingress is only there for a controller of the user's own.
-  new Ingress(id, hasIngress(spec) ? objects.ingress : unawaited(objects.ingress), after(service));
+  new Ingress(id, managed(objects.ingress, { awaited: hasIngress(spec) }), after(service));
 }

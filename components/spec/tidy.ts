@@ -15,6 +15,13 @@ function unknownKey(key: string, value: unknown, known: string[], path: Path): F
   return { path: [...path, key], message: `there is no such key. ${advice}` };
 }
 
+/** For a key of the user's own choosing, which counts even with nothing after it. */
+function emptyValue(shape: Shape): unknown {
+  const types = formsOf(shape).map((form) => form.type);
+  if (types.includes("null")) return null;
+  return types.includes("object") ? {} : types.includes("string") ? "" : null;
+}
+
 function tidyMap(map: Record<string, unknown>, shape: Shape, path: Path, faults: Fault[]): object {
   const { properties = {}, additionalProperties: others = {} } = shape;
   const entries = Object.entries(map).flatMap(([key, value]): [string, unknown][] => {
@@ -28,8 +35,7 @@ function tidyMap(map: Record<string, unknown>, shape: Shape, path: Path, faults:
     // Pulumi hands over an empty key as "" at the top, and as null further in.
     const empty = value === null || (value === "" && path.length === 0);
     if (!empty) return [[key, tidy(value, inner, [...path, key], faults)]];
-    if (known) return [];
-    return [[key, inner.type === "object" ? {} : inner.type === "string" ? "" : []]];
+    return known ? [] : [[key, emptyValue(inner)]];
   });
   return Object.fromEntries(entries);
 }
