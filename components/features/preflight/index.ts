@@ -1,3 +1,18 @@
 import type { Feature } from "../../feature";
+import { checkClock } from "./clock";
+import { checkPorts } from "./ports";
+import { checkRanges } from "./ranges";
+import { checkMachineIds, checkSystem } from "./system";
 
-export const preflight: Feature = {};
+/** Whether each host is fit to be a node. */
+export const preflight: Feature = {
+  checkHosts: (situation) => [
+    ...situation.seen.flatMap((node) => [
+      ...checkSystem(node),
+      ...checkClock(node),
+      ...checkPorts(node, situation),
+      ...checkRanges(node, situation),
+    ]),
+    ...checkMachineIds(situation),
+  ],
+};

@@ -1,3 +1,37 @@
+import type { HostFile } from "../../bundle/types";
+import { distributionOf } from "../../distributions";
 import type { Feature } from "../../feature";
+import { script } from "../../scripts";
+import type { NodeSpec, Spec } from "../../spec/schema";
+import { checkHost, checkHostnames } from "./checks";
+import { hostnameOf, packagesOf, timezoneOf } from "./choices";
+import { checkOwnedPaths, checkUserFiles, secretLines, sourcePaths, userFiles } from "./user-files";
 
-export const preparation: Feature = {};
+const modules = ["overlay", "br_netfilter"];
+
+/** Not IPv6 forwarding, which costs a host the routes that it has from router advertisements. */
+const sysctls = ["net.ipv4.ip_forward=1", "net.bridge.bridge-nf-call-iptables=1", "net.bridge.bridge-nf-call-ip6tables=1"];
+
+function systemFiles(spec: Spec, node: NodeSpec): HostFile[] {
+  const dropIn = (unit: string) => `/etc/systemd/system/${unit}.service.d/10-bramble-clock.conf`;
+  return Object.entries({
+    "/etc/modules-load.d/bramble.conf": `${modules.join("\n")}\n`,
+    "/etc/sysctl.d/90-bramble.conf": `${sysctls.join("\n")}\n`,
+    [dropIn(distributionOf(spec).unit(node))]: script("units/await-clock.conf"),
+    [dropIn("systemd-time-wait-sync")]: script("units/bound-time-wait.conf"),
+  }).map(([path, text]) => ({ path, text, mode: "644" }));
+}
+
+/** What the steps below 20, and step 31, make of a host. */
+export const preparation: Feature = {
+  check: (spec) => [...checkHostnames(spec), ...checkUserFiles(spec)],
+  localPaths: sourcePaths,
+  files: (spec, node, { local }) => [...systemFiles(spec, node), ...userFiles(spec, node, local)],
+  settings: (spec, node) => ({
+    HOST_NAME: hostnameOf(spec, node),
+    TIME_ZONE: timezoneOf(spec, node),
+    EXTRA_PACKAGES: packagesOf(spec, node).join(" "),
+  }),
+  masks: secretLines,
+  checkHosts: ({ spec, seen }) => seen.flatMap((node) => [...checkHost(spec, node), ...checkOwnedPaths(spec, node)]),
+};

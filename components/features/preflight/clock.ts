@@ -1,0 +1,25 @@
+import { type Finding, refusal, warning } from "../../findings";
+import type { Seen } from "../../plan/situation";
+import { describe } from "../../ssh/target";
+import { factsOf } from "./facts";
+
+/** How far a host's clock may be from the operator's. */
+export const maxSkewSeconds = 60;
+
+function inWords(seconds: number): string {
+  if (seconds >= 2 * 86400) return `${Math.round(seconds / 86400)} days`;
+  if (seconds >= 2 * 3600) return `${Math.round(seconds / 3600)} hours`;
+  return seconds >= 120 ? `${Math.round(seconds / 60)} minutes` : `${seconds} seconds`;
+}
+
+export function checkClock(node: Seen): Finding[] {
+  const { skew, timeSync } = factsOf(node);
+  if (Math.abs(skew) <= maxSkewSeconds) return [];
+  const cause = `The clock of ${describe(node)} is ${inWords(Math.abs(skew))} ${skew < 0 ? "behind" : "ahead of"} this machine's`;
+  if (timeSync === "pending") return [warning(`${cause}. Its time sync is on, and will be waited for.`)];
+  const remedy =
+    timeSync === "synced"
+      ? "The host has its time from a time server, so check this machine's clock first."
+      : "Nothing on the host would set it. Run `sudo timedatectl set-ntp true` there, or set it by hand.";
+  return [refusal(`${cause}, so one of them would reject the other's certificates.`, remedy)];
+}

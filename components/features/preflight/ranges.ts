@@ -1,0 +1,86 @@
+import ipaddr from "ipaddr.js";
+import { distributionOf } from "../../distributions";
+import { type Finding, refusal, warning } from "../../findings";
+import type { Seen, Situation } from "../../plan/situation";
+import { describe } from "../../ssh/target";
+import { factsOf } from "./facts";
+import { holdsCluster } from "./ports";
+
+/** A range that the host already reaches. */
+interface Reach {
+  range: string;
+  device: string;
+  gateway?: string;
+}
+
+const clusterDevices = /^(cni\d|flannel|kube-|cali|cilium|lxc[0-9a-f_]{6}|veth|tunl0|vxlan.*calico|nodelocaldns)/;
+
+const parse = (range: string) =>
+  ipaddr.parseCIDR(range.includes("/") ? range : `${range}/${range.includes(":") ? 128 : 32}`);
+
+function liesIn(inner: string, outer: string): boolean {
+  const [[address, bits], [base, outerBits]] = [parse(inner), parse(outer)];
+  return address.kind() === base.kind() && bits >= outerBits && address.match(base, outerBits);
+}
+
+function networkOf(range: string): string {
+  const family = range.includes(":") ? ipaddr.IPv6 : ipaddr.IPv4;
+  return `${family.networkAddressFromCIDR(range).toString()}/${parse(range)[1]}`;
+}
+
+/** An address on a point-to-point link comes with no prefix. */
+const addressesOf = (node: Seen): Reach[] =>
+  node.report.interfaces.map((text) => {
+    const [device = "", range = ""] = text.split(" ");
+    return { device, range };
+  });
+
+const routesOf = (node: Seen): Reach[] =>
+  factsOf(node).routes.map((text) => ({
+    range: text.split(" ")[0] ?? "",
+    device: / dev (\S+)/.exec(text)?.[1] ?? "",
+    gateway: / via (?:inet6? )?(\S+)/.exec(text)?.[1],
+  }));
+
+function reachesOf(node: Seen, { seen, unseen }: Situation): Reach[] {
+  // A cluster's network plugin may name its devices anything, so only the node's own network is judged.
+  if (holdsCluster(node)) return addressesOf(node).filter(({ range }) => range.startsWith(`${node.report.address}/`));
+  const peers = [...seen.map(({ report }) => report.address), ...unseen.map(({ address, host }) => address ?? host)];
+  return [...addressesOf(node), ...routesOf(node)].filter(
+    ({ range, device, gateway }) =>
+      ipaddr.isValid(range.split("/")[0] ?? "") &&
+      // A VPN's two halves of the whole address space are a default route.
+      parse(range)[1] > 1 &&
+      !clusterDevices.test(device) &&
+      !(gateway && peers.includes(gateway)),
+  );
+}
+
+/** What an uninstalled cluster leaves until the next boot: a route through a neighbour that is no router. */
+function mayBePodRoute({ gateway }: Reach, node: Seen): boolean {
+  const lan = addressesOf(node).find(({ range }) => range.startsWith(`${node.report.address}/`));
+  const isRouter = routesOf(node).some((route) => route.range === "default" && route.gateway === gateway);
+  return !!gateway && !!lan && !isRouter && liesIn(gateway, lan.range);
+}
+
+export function checkRanges(node: Seen, situation: Situation): Finding[] {
+  const { podCidrs, serviceCidrs } = distributionOf(situation.spec).network(situation.spec);
+  const reaches = reachesOf(node, situation);
+
+  const check = (kind: "pod" | "service", range: string): Finding[] => {
+    const overlaps = reaches.filter((reach) => liesIn(reach.range, range) || liesIn(range, reach.range));
+    // For an interface, its own address decides; a route has to lie wholly inside.
+    const isInside = (reach: Reach) =>
+      liesIn(reach.range, range) ||
+      (node.report.interfaces.includes(`${reach.device} ${reach.range}`) && liesIn(reach.range.split("/")[0] ?? "", range));
+    const fatal = overlaps.find((reach) => isInside(reach) && !(kind === "pod" && mayBePodRoute(reach, node)));
+    const reach = fatal ?? overlaps[0];
+    if (!reach || (!fatal && holdsCluster(node))) return [];
+
+    const shown = reach.range.includes("/") ? networkOf(reach.range) : reach.range;
+    const cause = `${describe(node)} reaches ${shown} through ${reach.gateway ?? reach.device}, which overlaps the ${kind} range ${range}.`;
+    const remedy = `Set network.${kind}Cidr to a range that none of your networks uses, before the cluster is made.`;
+    return [fatal ? refusal(cause, remedy) : warning(cause, `Hosts in both will be out of its reach. ${remedy}`)];
+  };
+  return [...podCidrs.flatMap((range) => check("pod", range)), ...serviceCidrs.flatMap((range) => check("service", range))];
+}

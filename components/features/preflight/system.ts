@@ -1,0 +1,42 @@
+import { type Finding, refusal, warning } from "../../findings";
+import { groupsSharing } from "../../lists";
+import type { Seen, Situation } from "../../plan/situation";
+import { describe } from "../../ssh/target";
+import { factsOf } from "./facts";
+
+/** By the ID in os-release. The 64-bit Raspberry Pi OS says "debian". */
+const supported = ["debian", "raspbian", "ubuntu", "opensuse-leap"];
+
+const packageOf: Record<string, string> = { ip: "iproute2", ss: "iproute2", flock: "util-linux" };
+
+export function checkSystem(node: Seen): Finding[] {
+  const { system, systemName, missingTools } = factsOf(node);
+  const findings: Finding[] = [];
+  if (system && !supported.includes(system)) {
+    findings.push(
+      warning(
+        `${describe(node)} runs ${systemName || system}, which is untested.`,
+        "Bramble is made for Raspberry Pi OS, Debian, Ubuntu and openSUSE Leap.",
+      ),
+    );
+  }
+  if (missingTools.length > 0) {
+    const packages = new Set(missingTools.map((tool) => packageOf[tool] ?? tool));
+    findings.push(
+      refusal(`${describe(node)} lacks ${missingTools.join(", ")}.`, `Install ${[...packages].join(", ")} there.`),
+    );
+  }
+  return findings;
+}
+
+/** Two entries for one machine share its id too, but are refused as that. */
+export function checkMachineIds({ seen }: Situation): Finding[] {
+  return groupsSharing(seen, (node) => node.report.machineId)
+    .filter((group) => new Set(group.map((node) => node.report.bootId)).size > 1)
+    .map((group) =>
+      warning(
+        `${group.map(describe).join(", ")} share one machine id, as clones of a card do. DHCP may give them one address.`,
+        "On all but one, run: sudo rm -f /etc/machine-id /var/lib/dbus/machine-id && sudo systemd-machine-id-setup && sudo reboot",
+      ),
+    );
+}

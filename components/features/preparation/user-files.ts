@@ -1,0 +1,91 @@
+import { createHash } from "node:crypto";
+import { posix } from "node:path";
+import { type LocalFiles, maxFileBytes } from "../../bundle/local-files";
+import type { HostFile } from "../../bundle/types";
+import { type Finding, refusal } from "../../findings";
+import { groupsSharing } from "../../lists";
+import type { Seen } from "../../plan/situation";
+import type { NodeSpec, Spec } from "../../spec/schema";
+import type { UserFile } from "./keys";
+
+/** Step 31 copies them from here. As plain host files, they would be deleted with no original restored. */
+const folder = "/var/lib/bramble/files";
+
+type Entry = UserFile & { key: string };
+
+/** Pulumi says which top-level keys hold a secret, but not where in them. */
+function entriesAt(spec: Spec, at: string, files: UserFile[]): Entry[] {
+  return files.map((file, index) => {
+    const key = `${at}.${index}`;
+    const covers = (secret: string) => `${key}.content.`.startsWith(`${secret}.`);
+    return { ...file, key, secret: file.secret || (file.content !== undefined && spec.secretKeys.some(covers)) };
+  });
+}
+
+const shared = (spec: Spec) => entriesAt(spec, "files", spec.files);
+const own = (spec: Spec, node: NodeSpec) => entriesAt(spec, `nodes.${node.name}.files`, node.files);
+const lists = (spec: Spec) => [shared(spec), ...spec.nodes.map((node) => own(spec, node))];
+
+function entriesOf(spec: Spec, node: NodeSpec): Entry[] {
+  const byPath = new Map([...shared(spec), ...own(spec, node)].map((entry) => [entry.path, entry]));
+  return [...byPath.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+function checkEntry({ key, path, content = "" }: Entry): Finding[] {
+  if (/^\/(proc|sys|dev|var\/lib\/bramble)(\/|$)/.test(path))
+    return [refusal(`${key}.path: ${path} is no place for a file of yours.`, "Choose another path.")];
+  if (Buffer.byteLength(content) > maxFileBytes || content.includes("\0")) {
+    const cause = `${key}.content: it must be text of at most ${maxFileBytes / 1024} KiB.`;
+    return [refusal(cause, "Fetch anything else in a step of your own.")];
+  }
+  return [];
+}
+
+export const checkUserFiles = (spec: Spec): Finding[] =>
+  lists(spec).flatMap((entries) => [
+    ...entries.flatMap(checkEntry),
+    ...groupsSharing(entries, ({ path }) => path).map(([first, second]) =>
+      refusal(`${second.key}.path: ${first.key} is ${first.path} too.`, "Keep one of them."),
+    ),
+  ]);
+
+export const checkOwnedPaths = (spec: Spec, node: Seen): Finding[] =>
+  entriesOf(spec, node)
+    .filter(({ path }) => node.bundle.hostFiles.some((file) => file.path === path))
+    .map(({ key, path }) =>
+      refusal(
+        `${key}.path: Bramble itself writes ${path} on ${node.name}.`,
+        "Use the setting that it comes from, or a drop-in file beside it.",
+      ),
+    );
+
+export const sourcePaths = (spec: Spec): Record<string, string> =>
+  Object.fromEntries(
+    lists(spec)
+      .flat()
+      .flatMap(({ key, source }) => (source ? [[`${key}.source`, source]] : [])),
+  );
+
+/** Short lines, such as a lone brace, give nothing away, and masking them would garble the output. */
+export const secretLines = (spec: Spec, node: NodeSpec): string[] =>
+  entriesOf(spec, node)
+    .flatMap(({ secret, content = "" }) => (secret ? content.split("\n") : []))
+    .map((text) => text.trim())
+    .filter((text) => text.length >= 8);
+
+export function userFiles(spec: Spec, node: NodeSpec, local: LocalFiles): HostFile[] {
+  const entries = entriesOf(spec, node);
+  if (entries.length === 0) return [];
+  const nameOf = (path: string) =>
+    `${posix.basename(path).replace(/[^\w.-]/g, "_").slice(0, 64)}-${createHash("sha256").update(path).digest("hex").slice(0, 12)}`;
+  const listing = ({ path, mode, secret }: Entry) =>
+    `${mode?.slice(-3) ?? (secret ? "600" : "644")} ${nameOf(path)} ${path}\n`;
+  return [
+    { path: `${folder}/list`, text: entries.map(listing).join("") },
+    ...entries.map(({ path, content, source = "", secret }) => ({
+      path: `${folder}/${nameOf(path)}`,
+      text: content ?? (local.texts[source] as string),
+      secret,
+    })),
+  ];
+}

@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# The memory cgroup, which a Raspberry Pi's kernel leaves off unless its command line asks for it.
+
+# Holds the id of the boot in which a reboot was asked for.
+export CGROUP_REBOOT=$STATE/cgroup-reboot
+
+# Not by /proc/cmdline, which may both disable and enable it. Under cgroup v2, /proc/cgroups may lack the row.
+memory_cgroup_on() {
+  if [[ -f /sys/fs/cgroup/cgroup.controllers ]]; then
+    grep -qw memory /sys/fs/cgroup/cgroup.controllers
+  else
+    grep -qsE '^memory\s.*\s1$' /proc/cgroups
+  fi
+}
+
+# The file that the firmware reads, if any. An older place may hold a notice, which names no root.
+cmdline_file() {
+  local file
+  for file in /boot/firmware/current/cmdline.txt /boot/firmware/cmdline.txt /boot/cmdline.txt; do
+    if grep -qs 'root=' "$file"; then
+      realpath "$file"
+      return
+    fi
+  done
+}
+
+rebooted_for_cgroup() { [[ -f $CGROUP_REBOOT && $(<"$CGROUP_REBOOT") != "$(</proc/sys/kernel/random/boot_id)" ]]; }

@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# The system's own packages, through apt or zypper.
+
+# Prints what holds the package database. False if nothing does.
+package_lock_holder() {
+  local pid
+  pid=$(cat /run/zypp.pid 2>/dev/null || true)
+  if [[ -n $pid && -d /proc/$pid ]]; then
+    echo "zypper $pid /run/zypp.pid"
+  else
+    lslocks -rn -o COMMAND,PID,PATH | grep -E ' /var/(lib/dpkg|lib/apt/lists|cache/apt/archives)/lock'
+  fi
+}
+
+packages_idle() { ! package_lock_holder >/dev/null; }
+
+await_packages_idle() {
+  wait_for "$1" packages_idle ||
+    fail "The package manager is still busy after $1 s: $(package_lock_holder | sed -n 1p)" \
+      "Let it finish, and run \`pulumi up\` again. Do not remove its lock."
+}
+
+package_installed() {
+  if has apt-get; then
+    # A name may also be one that an installed package provides.
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]] ||
+      dpkg-query -W -f '${db:Status-Status} ${Provides},\n' | grep '^installed ' | tr , ' ' | grep -F " $1 " >/dev/null
+  else
+    rpm --quiet -q --whatprovides "$1"
+  fi
+}
+
+# install_packages NAME...: those that are missing. It asks for no upgrade, and removes nothing.
+install_packages() {
+  local name
+  local -a missing=()
+  for name; do package_installed "$name" || missing+=("$name"); done
+  ((${#missing[@]} > 0)) || return 0
+  has apt-get || has zypper || fail "The host has neither apt nor zypper to install ${missing[*]} with." \
+    "Install that yourself, and run \`pulumi up\` again."
+  await_packages_idle $((STEP_SECONDS / 2))
+  (
+    use_proxy
+    if has apt-get; then apt_install "${missing[@]}"; else ZYPP_LOCK_TIMEOUT=120 zypper -n install --no-recommends "${missing[@]}"; fi
+  ) || fail "Could not install ${missing[*]}." "Check the names, and that the host reaches its package sources."
+}
+
+apt_install() {
+  export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
+  # One broken source need not stop it: the install says what is really missing.
+  apt-get -q update || true
+  # Without Pattern-Only, apt takes an unknown name with a dot or a plus for a regular expression.
+  apt-get -qy install --no-install-recommends --no-remove -o APT::Cmd::Pattern-Only=true \
+    -o DPkg::Lock::Timeout=120 -o Dpkg::Options::=--force-confold "$@"
+}

@@ -1,0 +1,28 @@
+#!/bin/bash
+# Turns swap off, and whatever would turn it on at the next boot.
+source "$BRAMBLE_LIB"
+
+in_container && exit 0
+
+swap_line='^\s*[^#[:space:]]\S*\s+\S+\s+swap(\s|$)'
+if grep -qsE "$swap_line" /etc/fstab; then
+  fstab=$(sed -E "/$swap_line/s/^/# Turned off by Bramble: /" /etc/fstab)
+  write_file "$(realpath /etc/fstab)" "$(stat -Lc %a /etc/fstab)" <<<"$fstab"
+fi
+
+for unit in dphys-swapfile zramswap zram-config; do
+  if systemctl is-enabled --quiet "$unit.service" 2>/dev/null; then systemctl disable --now --quiet "$unit.service"; fi
+done
+
+rpi_swap=/etc/rpi/swap.conf.d/90-bramble.conf
+if [[ (-f /etc/rpi/swap.conf || -d ${rpi_swap%/*}) && ! -f $rpi_swap ]]; then
+  printf '%s\n' '[Main]' 'Mechanism=none' | write_file "$rpi_swap" 644
+fi
+
+# Every swap unit starts through this target, whether zram-generator, a partition's type or a person made it.
+[[ /etc/systemd/system/swap.target -ef /dev/null ]] || systemctl mask --quiet swap.target
+
+if grep -qs '^/' /proc/swaps; then
+  swapoff --all || fail "Swap could not be turned off, most likely for lack of free memory." \
+    "Reboot the host, which then starts without it, and run \`pulumi up\` again."
+fi

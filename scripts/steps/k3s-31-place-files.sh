@@ -1,0 +1,11 @@
+#!/bin/bash
+# Puts the `files` on the host, and gives back what was there before those that are no longer listed.
+source "$BRAMBLE_LIB"
+
+restore_originals "$(user_files "$BUNDLE" | cut -d' ' -f3-)"
+
+while read -r mode name path; do
+  [[ ! -d $path ]] || fail "files: $path is a folder on this host." "Give the path of a file."
+  keep_original "$path"
+  user_file_in_place "$BUNDLE" "$mode" "$name" "$path" || write_file "$path" "$mode" <"$BUNDLE/root$USER_FILES/$name"
+done < <(user_files "$BUNDLE")
