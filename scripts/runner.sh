@@ -3,7 +3,7 @@
 #   runner.sh          every step, the user's too
 #   runner.sh prepare  only Bramble's steps below 30, which change nothing that runs
 here=$(dirname "$(realpath "$0")")
-export BRAMBLE_LIB=$here/lib.sh
+export BRAMBLE_LIB=$here/lib.sh RUN_MODE=${1:-all}
 source "$BRAMBLE_LIB"
 
 list_steps() {
@@ -37,5 +37,10 @@ run_step() {
 lock
 load_bundle "$here"
 [[ -f $RUN/env ]] || publish_leader "${SERVERS%% *}"
-mapfile -t steps < <(list_steps "${1:-all}")
-for step in "${steps[@]}"; do run_step "$step"; done
+mapfile -t steps < <(list_steps "$RUN_MODE")
+rm -f "$RUN/reboot-wanted"
+for step in "${steps[@]}"; do
+  run_step "$step"
+  # The steps run again after the reboot.
+  [[ ! -e $RUN/reboot-wanted ]] || break
+done

@@ -3,11 +3,13 @@ import { createReadStream, existsSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { splitSetting } from "../bundle/settings";
+import { maxSkewSeconds } from "../features/preflight/clock";
 import { shippedFiles } from "../scripts";
 import { describe, type Target } from "../ssh/target";
 import { type Facts, visit } from "../ssh/visit";
 import { filePrefix, type Jobs } from "./jobs";
 import { progress } from "./progress";
+import { reboot } from "./reboot";
 
 /** Marks the host, leaves its bundle there, and prepares it. Nothing that runs is changed. */
 export async function stage({ target, secretFiles, artifacts, claim }: Jobs["stage"]): Promise<void> {
@@ -29,13 +31,26 @@ export async function stage({ target, secretFiles, artifacts, claim }: Jobs["sta
   );
   const { REPLACES } = Object.fromEntries(orders.split("\n").map(splitSetting));
 
+  await settle(target, files.settings ?? "");
   const facts = await visit(target, "receive", {
     settings: { ...claim, REPLACES },
     input: `${encoded.join("")}end\n`,
     onStep: progress,
   });
   if (artifacts) await uploadArtifacts(target, artifacts, facts);
+  if (!(await visit(target, "prepare", { onStep: progress })).rebootWanted) return;
+
+  progress("rebooting, to turn the memory cgroup on");
+  await reboot(target);
+  await settle(target, files.settings ?? "");
   await visit(target, "prepare", { onStep: progress });
+}
+
+/** Waits for what a host that has just booted is still busy with: cloud-init, packages and its clock. */
+async function settle(target: Target, nodeSettings: string): Promise<void> {
+  const { STEP_SECONDS } = Object.fromEntries(nodeSettings.split("\n").map(splitSetting));
+  const settings = { STEP_SECONDS, NOW: Math.round(Date.now() / 1000), MAX_SKEW: maxSkewSeconds };
+  await visit(target, "settle", { settings, onStep: progress });
 }
 
 async function uploadArtifacts(target: Target, folder: string, facts: Facts): Promise<void> {

@@ -18,9 +18,17 @@ export interface Stop {
   settings: Settings;
 }
 
+/** In seconds. The host read its clock at some time during the visit, so a slow visit is no skew. */
+function skewOf(clock: number, began: number, ended: number): number {
+  return clock - Math.min(Math.max(clock, Math.floor(began / 1000)), Math.ceil(ended / 1000));
+}
+
 export async function surveyHost({ target, settings }: Stop): Promise<Sighting> {
   try {
-    return { report: parseReport(await visit(target, "survey", { settings, seconds: 60 })) };
+    const began = Date.now();
+    const facts = await visit(target, "survey", { settings, seconds: 60 });
+    const skew = skewOf(Number(facts.clock?.[0]), began, Date.now());
+    return { report: parseReport({ ...facts, skew: [`${skew}`] }) };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     return { problem: error.message, silent: error instanceof Unreachable && error.silent };

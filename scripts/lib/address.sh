@@ -4,6 +4,8 @@
 global_addresses() {
   local _ interface address flags
   ip -o "$@" address show scope global | while read -r _ interface _ address flags; do
+    # The floating address is never the node's own.
+    [[ ${address%/*} != "${VIP:-}" ]] || continue
     echo "${interface%@*} $address $flags"
   done
 }

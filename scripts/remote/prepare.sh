@@ -7,4 +7,5 @@ main() {
   unlock
   follow_runner systemd-run --quiet --wait --collect --unit="k3s-bootstrap-prepare-$$" \
     /bin/bash "$STAGED/runner.sh" prepare
+  flag rebootWanted test -e "$RUN/reboot-wanted"
 }

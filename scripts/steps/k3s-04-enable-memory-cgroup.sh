@@ -26,7 +26,7 @@ edit_cmdline() {
   fi
   wanted=$(with_memory_cgroup "${text//$'\n'/ }")
   [[ $wanted != "$(<"$1")" ]] || return 0
-  [[ -e $1.before-bramble ]] || write_file "$1.before-bramble" "$(stat -c %a "$1")" <"$1"
+  [[ -e $1.before-bramble ]] || cp "$1" "$1.before-bramble"
   write_file "$1" "$(stat -c %a "$1")" <<<"$wanted"
   sync -f "$1"
 }

@@ -13,7 +13,8 @@ interface Reach {
   gateway?: string;
 }
 
-const clusterDevices = /^(cni\d|flannel|kube-|cali|cilium|lxc[0-9a-f_]{6}|veth|tunl0|vxlan.*calico|nodelocaldns)/;
+const clusterDevices =
+  /^(cni\d|flannel|kube-|cali|cilium|lxc[0-9a-f_]{6}|veth|tunl0|vxlan.*calico|nodelocaldns)/;
 
 const parse = (range: string) =>
   ipaddr.parseCIDR(range.includes("/") ? range : `${range}/${range.includes(":") ? 128 : 32}`);
@@ -44,8 +45,12 @@ const routesOf = (node: Seen): Reach[] =>
 
 function reachesOf(node: Seen, { seen, unseen }: Situation): Reach[] {
   // A cluster's network plugin may name its devices anything, so only the node's own network is judged.
-  if (holdsCluster(node)) return addressesOf(node).filter(({ range }) => range.startsWith(`${node.report.address}/`));
-  const peers = [...seen.map(({ report }) => report.address), ...unseen.map(({ address, host }) => address ?? host)];
+  if (holdsCluster(node))
+    return addressesOf(node).filter(({ range }) => range.startsWith(`${node.report.address}/`));
+  const peers = [
+    ...seen.map(({ report }) => report.address),
+    ...unseen.map(({ address, host }) => address ?? host),
+  ];
   return [...addressesOf(node), ...routesOf(node)].filter(
     ({ range, device, gateway }) =>
       ipaddr.isValid(range.split("/")[0] ?? "") &&
@@ -72,15 +77,23 @@ export function checkRanges(node: Seen, situation: Situation): Finding[] {
     // For an interface, its own address decides; a route has to lie wholly inside.
     const isInside = (reach: Reach) =>
       liesIn(reach.range, range) ||
-      (node.report.interfaces.includes(`${reach.device} ${reach.range}`) && liesIn(reach.range.split("/")[0] ?? "", range));
-    const fatal = overlaps.find((reach) => isInside(reach) && !(kind === "pod" && mayBePodRoute(reach, node)));
+      (node.report.interfaces.includes(`${reach.device} ${reach.range}`) &&
+        liesIn(reach.range.split("/")[0] ?? "", range));
+    const fatal = overlaps.find(
+      (reach) => isInside(reach) && !(kind === "pod" && mayBePodRoute(reach, node)),
+    );
     const reach = fatal ?? overlaps[0];
     if (!reach || (!fatal && holdsCluster(node))) return [];
 
     const shown = reach.range.includes("/") ? networkOf(reach.range) : reach.range;
     const cause = `${describe(node)} reaches ${shown} through ${reach.gateway ?? reach.device}, which overlaps the ${kind} range ${range}.`;
     const remedy = `Set network.${kind}Cidr to a range that none of your networks uses, before the cluster is made.`;
-    return [fatal ? refusal(cause, remedy) : warning(cause, `Hosts in both will be out of its reach. ${remedy}`)];
+    return [
+      fatal ? refusal(cause, remedy) : warning(cause, `Hosts in both will be out of its reach. ${remedy}`),
+    ];
   };
-  return [...podCidrs.flatMap((range) => check("pod", range)), ...serviceCidrs.flatMap((range) => check("service", range))];
+  return [
+    ...podCidrs.flatMap((range) => check("pod", range)),
+    ...serviceCidrs.flatMap((range) => check("service", range)),
+  ];
 }

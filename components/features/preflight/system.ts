@@ -23,7 +23,10 @@ export function checkSystem(node: Seen): Finding[] {
   if (missingTools.length > 0) {
     const packages = new Set(missingTools.map((tool) => packageOf[tool] ?? tool));
     findings.push(
-      refusal(`${describe(node)} lacks ${missingTools.join(", ")}.`, `Install ${[...packages].join(", ")} there.`),
+      refusal(
+        `${describe(node)} lacks ${missingTools.join(", ")}.`,
+        `Install ${[...packages].join(", ")} there.`,
+      ),
     );
   }
   return findings;

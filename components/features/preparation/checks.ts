@@ -26,7 +26,10 @@ export function checkHostnames(spec: Spec): Finding[] {
     );
   });
   const shared = groupsSharing(spec.nodes, (node) => hostnameOf(spec, node)).map((group) =>
-    refusal(`hostname: ${namesOf(group)} would all be named ${hostnameOf(spec, group[0])}.`, "Give each its own."),
+    refusal(
+      `hostname: ${namesOf(group)} would all be named ${hostnameOf(spec, group[0])}.`,
+      "Give each its own.",
+    ),
   );
   return [...lost, ...shared];
 }

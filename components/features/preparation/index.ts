@@ -10,7 +10,11 @@ import { checkOwnedPaths, checkUserFiles, secretLines, sourcePaths, userFiles } 
 const modules = ["overlay", "br_netfilter"];
 
 /** Not IPv6 forwarding, which costs a host the routes that it has from router advertisements. */
-const sysctls = ["net.ipv4.ip_forward=1", "net.bridge.bridge-nf-call-iptables=1", "net.bridge.bridge-nf-call-ip6tables=1"];
+const sysctls = [
+  "net.ipv4.ip_forward=1",
+  "net.bridge.bridge-nf-call-iptables=1",
+  "net.bridge.bridge-nf-call-ip6tables=1",
+];
 
 function systemFiles(spec: Spec, node: NodeSpec): HostFile[] {
   const dropIn = (unit: string) => `/etc/systemd/system/${unit}.service.d/10-bramble-clock.conf`;
@@ -33,5 +37,6 @@ export const preparation: Feature = {
     EXTRA_PACKAGES: packagesOf(spec, node).join(" "),
   }),
   masks: secretLines,
-  checkHosts: ({ spec, seen }) => seen.flatMap((node) => [...checkHost(spec, node), ...checkOwnedPaths(spec, node)]),
+  checkHosts: ({ spec, seen }) =>
+    seen.flatMap((node) => [...checkHost(spec, node), ...checkOwnedPaths(spec, node)]),
 };

@@ -2,7 +2,9 @@ import { posix } from "node:path";
 import { z } from "zod";
 import { dnsName, line } from "../../spec/values";
 
-const timezone = z.string().regex(/^[A-Za-z][\w+-]*(\/[\w+-]+)*$/, "must be a time zone such as Europe/Paris");
+const timezone = z
+  .string()
+  .regex(/^[A-Za-z][\w+-]*(\/[\w+-]+)*$/, "must be a time zone such as Europe/Paris");
 
 /** apt reads a last - as "remove". */
 const packages = z.array(z.string().regex(/^[A-Za-z0-9]([\w.+-]*[\w+])?$/, "must be one package's name"));
@@ -37,7 +39,10 @@ export const clusterKeys = {
   hostname: z.boolean().default(false).describe("Name each host after its node."),
   timezone: timezone.optional().describe("The hosts' time zone, such as `Europe/Paris`."),
   packages: packages.default([]).describe("Packages to install on every host, with apt or zypper."),
-  files: z.array(file).default([]).describe("Files for every host. What one replaces comes back when it goes."),
+  files: z
+    .array(file)
+    .default([])
+    .describe("Files for every host. What one replaces comes back when it goes."),
 };
 
 export const nodeKeys = {

@@ -18,7 +18,11 @@ function entriesAt(spec: Spec, at: string, files: UserFile[]): Entry[] {
   return files.map((file, index) => {
     const key = `${at}.${index}`;
     const covers = (secret: string) => `${key}.content.`.startsWith(`${secret}.`);
-    return { ...file, key, secret: file.secret || (file.content !== undefined && spec.secretKeys.some(covers)) };
+    return {
+      ...file,
+      key,
+      secret: file.secret || (file.content !== undefined && spec.secretKeys.some(covers)),
+    };
   });
 }
 
@@ -77,7 +81,10 @@ export function userFiles(spec: Spec, node: NodeSpec, local: LocalFiles): HostFi
   const entries = entriesOf(spec, node);
   if (entries.length === 0) return [];
   const nameOf = (path: string) =>
-    `${posix.basename(path).replace(/[^\w.-]/g, "_").slice(0, 64)}-${createHash("sha256").update(path).digest("hex").slice(0, 12)}`;
+    `${posix
+      .basename(path)
+      .replace(/[^\w.-]/g, "_")
+      .slice(0, 64)}-${createHash("sha256").update(path).digest("hex").slice(0, 12)}`;
   const listing = ({ path, mode, secret }: Entry) =>
     `${mode?.slice(-3) ?? (secret ? "600" : "644")} ${nameOf(path)} ${path}\n`;
   return [

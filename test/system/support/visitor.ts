@@ -1,0 +1,21 @@
+// Runs on the lab's network: makes the visits that standard input lists, all at once, and prints the outcomes.
+import { json } from "node:stream/consumers";
+import { visit } from "../../../components/ssh/visit";
+
+async function attempt({ script = "boot-id", settings, ...target }) {
+  const steps = [];
+  const options = { settings, seconds: 60, onStep: (line) => steps.push(line) };
+  return visit(
+    { name: "pi", role: "server", distribution: "k3s", owner: "owner", ...target },
+    script,
+    options,
+  ).then(
+    (facts) => ({ facts, steps }),
+    ({ message, silent }) => ({ message, silent, steps }),
+  );
+}
+
+void json(process.stdin).then(async (visits) => {
+  const outcomes = Object.entries(visits).map(async ([key, each]) => [key, await attempt(each)]);
+  console.log(JSON.stringify(Object.fromEntries(await Promise.all(outcomes))));
+});
