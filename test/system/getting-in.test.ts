@@ -63,7 +63,7 @@ describe("getting in", function () {
         needless: as("dash", { sudoPassword: password }),
         noSystemd: as("root", { privateKeyPath: "~/.ssh/other" }),
         locked: as("pi", { privateKeyPath: "~/.ssh/locked" }),
-        noKey: as("pi", { privateKeyPath: "~/.ssh/absent" }),
+        noKey: as("nobody", { privateKeyPath: "~/.ssh/absent" }),
         alias: { host: "alias" },
       },
       "SSH_AUTH_SOCK=~/.ssh/stale",

@@ -40,7 +40,7 @@ describe("the preparing steps", function () {
   describe("the kernel, on fixture trees", () => {
     it("loads the missing modules, and writes only the sysctls that differ", async () => {
       const output = await run(`
-        mount -t tmpfs none /proc/sys/net; cd /proc/sys/net; mkdir /sys/module/overlay
+        mount -t tmpfs none /proc/sys/net; cd /proc/sys/net; mkdir -p /sys/module/overlay
         put ipv4/ip_forward 0; put bridge/bridge-nf-call-iptables 1; put bridge/bridge-nf-call-ip6tables 1
         touch -d @0 */*; step 08; calls modprobe; find . -type f -newermt @1 | xargs grep -H .`);
       assert.equal(output, "modprobe br_netfilter\n./ipv4/ip_forward:1");

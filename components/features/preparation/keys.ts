@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { z } from "zod";
-import { dnsName, line } from "../../spec/values";
+import { dnsName, line, mode } from "../../spec/values";
 
 const timezone = z
   .string()
@@ -8,8 +8,6 @@ const timezone = z
 
 /** apt reads a last - as "remove". */
 const packages = z.array(z.string().regex(/^[A-Za-z0-9]([\w.+-]*[\w+])?$/, "must be one package's name"));
-
-const quoteMode = 'must be an octal mode in quotes, such as "0644"';
 
 const file = z
   .strictObject({
@@ -21,11 +19,7 @@ const file = z
       .describe("Where it goes on the host."),
     content: z.string().optional().describe("Its text, which may be a secret."),
     source: line.optional().describe("A text file on this machine, in place of `content`."),
-    mode: z
-      .string(quoteMode)
-      .regex(/^(0o?)?[0-7]{3}$/, quoteMode)
-      .optional()
-      .describe('In octal, in quotes. By default "0644", or "0600" if it may hold a secret.'),
+    mode: mode.optional().describe('In octal. By default "0644", or "0600" if it may hold a secret.'),
     secret: z.boolean().default(false).describe("Keep its text out of diffs and plain state."),
   })
   .refine(

@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
-import { type LocalFiles, maxFileBytes } from "../../bundle/local-files";
+import type { LocalFiles } from "../../bundle/local-files";
 import type { HostFile } from "../../bundle/types";
 import { type Finding, refusal } from "../../findings";
 import { groupsSharing } from "../../lists";
 import type { Seen } from "../../plan/situation";
+import { kibibytes, limits } from "../../spec/limits";
 import type { NodeSpec, Spec } from "../../spec/schema";
 import type { UserFile } from "./keys";
 
@@ -38,8 +39,8 @@ function entriesOf(spec: Spec, node: NodeSpec): Entry[] {
 function checkEntry({ key, path, content = "" }: Entry): Finding[] {
   if (/^\/(proc|sys|dev|var\/lib\/bramble)(\/|$)/.test(path))
     return [refusal(`${key}.path: ${path} is no place for a file of yours.`, "Choose another path.")];
-  if (Buffer.byteLength(content) > maxFileBytes || content.includes("\0")) {
-    const cause = `${key}.content: it must be text of at most ${maxFileBytes / 1024} KiB.`;
+  if (Buffer.byteLength(content) > limits.fileBytes || content.includes("\0")) {
+    const cause = `${key}.content: it must be text of at most ${kibibytes(limits.fileBytes)}.`;
     return [refusal(cause, "Fetch anything else in a step of your own.")];
   }
   return [];
@@ -86,7 +87,7 @@ export function userFiles(spec: Spec, node: NodeSpec, local: LocalFiles): HostFi
       .replace(/[^\w.-]/g, "_")
       .slice(0, 64)}-${createHash("sha256").update(path).digest("hex").slice(0, 12)}`;
   const listing = ({ path, mode, secret }: Entry) =>
-    `${mode?.slice(-3) ?? (secret ? "600" : "644")} ${nameOf(path)} ${path}\n`;
+    `${mode?.replace(/^0/, "") ?? (secret ? "600" : "644")} ${nameOf(path)} ${path}\n`;
   return [
     { path: `${folder}/list`, text: entries.map(listing).join("") },
     ...entries.map(({ path, content, source = "", secret }) => ({

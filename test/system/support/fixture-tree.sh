@@ -6,7 +6,7 @@ mount --make-rprivate /
 mount -t tmpfs none /run
 cp -a /etc /run/etc
 mount --bind /run/etc /etc
-for folder in /boot /usr/local/sbin /var/lib/bramble /sys/fs/cgroup /sys/module; do
+for folder in /boot /usr/local/sbin /var/lib/bramble /sys; do
   mount -t tmpfs none "$folder"
 done
 mkdir /run/k3s-bootstrap
