@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"time"
 )
@@ -53,6 +54,10 @@ func (a *Agent) enrol(token string, onFailure func()) {
 		}
 		return err
 	})
+	// The last start's kubelet certificate gets a node in when its token no longer does.
+	transport := supervisor.http.Transport.(*http.Transport)
+	transport.CloseIdleConnections()
+	transport.TLSClientConfig.GetClientCertificate = a.pair("client-kubelet").present
 	supervisor.header.Set("k3s-Node-Name", a.name)
 	supervisor.header.Set("k3s-Node-Password", a.password)
 	supervisor.header.Set("k3s-Node-IP", a.ip)

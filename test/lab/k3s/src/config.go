@@ -51,7 +51,7 @@ func loadConfig(role string, args []string) (Config, error) {
 	}
 	var fromFiles []string
 	for _, setting := range settings {
-		if role == "server" && flags[setting.key] == 0 && flagAliases[setting.key] == "" {
+		if role != "agent" && flags[setting.key] == 0 && flagAliases[setting.key] == "" {
 			warn("Unknown flag --%s found in config.yaml, skipping", setting.key)
 			continue
 		}
@@ -71,10 +71,17 @@ func loadConfig(role string, args []string) (Config, error) {
 	return config, nil
 }
 
-// parseFlags stops at the first word that is no flag, and ignores the rest, as k3s does.
+// The words after the flags are kept under this name.
+const operands = ""
+
+// parseFlags stops at the first word that is no flag, as k3s does.
 func parseFlags(flags map[string]kind, args []string) (Config, error) {
 	config := Config{}
-	for i := 0; i < len(args) && strings.HasPrefix(args[i], "-") && args[i] != "--"; i++ {
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		if !strings.HasPrefix(args[i], "-") {
+			config[operands] = args[i:]
+			break
+		}
 		name, value, hasValue := strings.Cut(strings.TrimPrefix(args[i][1:], "-"), "=")
 		name = cmp.Or(flagAliases[name], name)
 		switch {

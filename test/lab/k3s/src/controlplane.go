@@ -13,30 +13,11 @@ const (
 	apiserverURL = "https://" + apiserverIP + ":6443"
 )
 
-func (s *Server) issueCertificates() {
-	hosts := append(s.split("tls-san"), "127.0.0.1", "::1", "localhost", s.name, s.ip, nth(s.shared.ServiceIPRange, 1),
-		"kubernetes", "kubernetes.default", "kubernetes.default.svc", "kubernetes.default.svc."+s.shared.ClusterDomain)
-	for _, flag := range []string{"node-ip", "node-external-ip", "advertise-address"} {
-		hosts = append(hosts, s.split(flag)...)
-	}
-	s.pair("serving-supervisor").save(s.pair("server-ca").issue("k3s", "k3s", hosts...))
-	s.pair("serving-kube-apiserver").save(s.pair("server-ca").issue("kube-apiserver", "", apiserverIP))
-	s.pair("client-admin").save(s.pair("client-ca").issue("system:admin", "system:masters"))
-	s.pair("client-kube-apiserver").save(s.pair("client-ca").issue("system:apiserver", "system:masters"))
-	s.pair("client-auth-proxy").save(s.pair("request-header-ca").issue("system:auth-proxy", ""))
-	s.pair("etcd/client").save(s.pair("etcd/server-ca").issue("etcd-client", ""))
-	s.pair("etcd/server-client").save(s.pair("etcd/server-ca").issue("etcd-server", "", "127.0.0.1", s.ip))
-	s.pair("etcd/peer-server-client").save(s.pair("etcd/peer-ca").issue("etcd-peer", "", "127.0.0.1", s.ip))
-
-	s.api = newClient(apiserverURL, clientTLS(s.pair("server-ca").crt(), s.pair("client-admin")))
-	s.etcd = s.etcdAt(localEtcd)
-}
-
 func (s *Server) startControlPlane() {
 	start("kube-apiserver", s.apiserverOptions().args(s.Config["kube-apiserver-arg"]...))
 	retry("Waiting for API server to become available", 250*time.Millisecond, func() error { return s.api.get("/readyz", nil) })
 
-	kubeconfig := writeKubeconfig(s.path("server/cred/admin.kubeconfig"), apiserverURL, s.pair("server-ca").crt(), s.pair("client-admin"))
+	kubeconfig := writeKubeconfig(s.path("server/cred/supervisor.kubeconfig"), apiserverURL, s.pair("server-ca").crt(), s.pair("client-supervisor"))
 	elect := strconv.FormatBool(s.embedded)
 	start("kube-controller-manager", Options{
 		"allocate-node-cidrs":              "true",

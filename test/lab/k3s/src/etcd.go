@@ -2,6 +2,8 @@ package main
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -20,7 +22,8 @@ func (s *Server) etcdAt(url string) *Client {
 
 // startEtcd returns once this server is a voter in a cluster that has quorum.
 func (s *Server) startEtcd() {
-	folder, clientURLs := s.settleStore(), localEtcd
+	s.migrateStore()
+	folder, clientURLs := s.storeFolder(), localEtcd
 	if s.embedded {
 		clientURLs += ",https://" + s.ip + ":2379"
 	}
@@ -49,6 +52,9 @@ func (s *Server) startEtcd() {
 	if s.sponsor != nil {
 		options["initial-cluster"], options["initial-cluster-state"] = s.joinEtcd(), "existing"
 	}
+	if s.on("cluster-reset") {
+		options["force-new-cluster"] = "true"
+	}
 	cmd := child("etcd", options.args(s.Config["etcd-arg"]...)...)
 	cmd.Stderr = removalWatcher(folder + "/tombstone")
 	supervise(cmd, func() bool {
@@ -61,19 +67,24 @@ func (s *Server) startEtcd() {
 	retry("Failed to test etcd connection", 250*time.Millisecond, s.testEtcd)
 }
 
-// settleStore gives the datastore's folder, into which it migrates a standalone store that becomes a cluster.
-func (s *Server) settleStore() string {
-	embedded, lone, marker := s.path("server/db/etcd"), s.path("server/db/standalone"), s.path("server/db/state.db")
+func (s *Server) storeFolder() string {
+	if s.embedded {
+		return s.path("server/db/etcd")
+	}
+	return s.path("server/db/standalone")
+}
+
+// migrateStore moves a standalone store that becomes a cluster, less its bootstrap data.
+func (s *Server) migrateStore() {
+	lone, marker := s.path("server/db/standalone"), s.path("server/db/state.db")
 	if !s.embedded {
 		write(marker, "", 0o600)
-		return lone
-	}
-	if s.sponsor == nil && exists(marker) && !exists(embedded) {
+	} else if s.sponsor == nil && exists(marker) && !exists(s.storeFolder()) {
 		info("Migrating content from sqlite to etcd")
-		check(os.Rename(lone, embedded), "Error")
+		os.Remove(lone + "/bootstrap")
+		check(os.Rename(lone, s.storeFolder()), "Error")
 		check(os.Rename(marker, marker+".migrated"), "Error")
 	}
-	return embedded
 }
 
 // A removalWatcher passes etcd's log on, and leaves a tombstone when the member is removed.
@@ -93,6 +104,10 @@ func (s *Server) testEtcd() error {
 	}
 	members, err := listMembers(s.etcd)
 	if err == nil && !slices.ContainsFunc(members, func(m Member) bool { return m.Name == s.memberName && m.at(s.ip) }) {
+		if s.on("cluster-reset") && len(members) == 1 {
+			err = s.etcd.call("POST", "/v3/cluster/member/update", object{"ID": members[0].ID, "peerURLs": []string{s.peerURL()}}, nil)
+			return cmp.Or(err, errors.New("the peer URL has just been updated"))
+		}
 		return fmt.Errorf("this server is a not a member of the etcd cluster. Found %v, expect: %s=%s", members, s.memberName, s.peerURL())
 	}
 	return err

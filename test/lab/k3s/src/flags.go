@@ -49,6 +49,22 @@ var serverFlags = map[kind]string{
 	duration: `etcd-s3-timeout etcd-snapshot-reconcile-interval`,
 }
 
+var snapshotFlags = map[kind]string{
+	text: `config data-dir dir etcd-server etcd-snapshot-dir etcd-token name node-name etcd-s3-access-key etcd-s3-bucket
+		etcd-s3-bucket-lookup-type etcd-s3-config-secret etcd-s3-endpoint etcd-s3-endpoint-ca etcd-s3-folder etcd-s3-proxy
+		etcd-s3-region etcd-s3-secret-key etcd-s3-session-token`,
+	boolean:  `debug etcd-s3 etcd-s3-insecure etcd-s3-skip-ssl-verify etcd-snapshot-compress s3 snapshot-compress`,
+	integer:  `etcd-s3-retention etcd-snapshot-retention snapshot-retention`,
+	duration: `etcd-s3-timeout`,
+}
+
+var commandFlags = map[string][]map[kind]string{
+	"server":        {sharedFlags, serverFlags},
+	"agent":         {sharedFlags, agentFlags},
+	"etcd-snapshot": {snapshotFlags},
+	"certificate":   {{text: `config data-dir`, boolean: `debug`}},
+}
+
 var flagAliases = map[string]string{"c": "config", "d": "data-dir", "s": "server", "t": "token", "i": "node-ip", "o": "write-kubeconfig"}
 
 var flagVariables = map[string]string{
@@ -66,12 +82,8 @@ var flagVariables = map[string]string{
 }
 
 func flagsOf(role string) map[string]kind {
-	own := agentFlags
-	if role == "server" {
-		own = serverFlags
-	}
 	flags := map[string]kind{}
-	for _, table := range []map[kind]string{sharedFlags, own} {
+	for _, table := range commandFlags[role] {
 		for kind, names := range table {
 			for _, name := range strings.Fields(names) {
 				flags[name] = kind

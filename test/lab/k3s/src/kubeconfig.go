@@ -38,6 +38,7 @@ func (s *Server) writeAdminKubeconfig() {
 	path, admin := cmp.Or(s.get("write-kubeconfig"), adminKubeconfig), s.pair("client-admin")
 	write(path, fmt.Sprintf(kubeconfigFormat, "-data", localSupervisor,
 		inline(s.pair("server-ca").crt()), inline(admin.crt()), inline(admin.key())), 0o600)
+	writeKubeconfig(s.path("server/cred/admin.kubeconfig"), localSupervisor, s.pair("server-ca").crt(), admin)
 	text := cmp.Or(s.get("write-kubeconfig-mode"), "600")
 	if mode, err := strconv.ParseInt(text, 8, 0); err != nil {
 		logAt("error", "Failed to set %s to mode %s: %v", path, text, err)

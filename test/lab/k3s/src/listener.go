@@ -28,21 +28,26 @@ func (s *Server) listen() {
 		})
 	}}
 	listener := must(sharing.Listen(context.Background(), "tcp", ":6443"))
+	s.clientCAs = pool(read(s.pair("client-ca").crt()))
 	routes := s.routes()
 	routes.Handle("/", s.apiProxy())
 	server := &http.Server{Handler: routes, ErrorLog: log.New(io.Discard, "", 0), TLSConfig: &tls.Config{
 		Certificates: []tls.Certificate{s.pair("serving-supervisor").load()},
-		ClientAuth:   tls.VerifyClientCertIfGiven,
-		ClientCAs:    pool(read(s.pair("client-ca").crt())),
+		ClientAuth:   tls.RequestClientCert,
 	}}
 	go func() { check(server.ServeTLS(listener, "", ""), "server stopped") }()
 }
 
-func clientCertificate(r *http.Request) *x509.Certificate {
-	if len(r.TLS.VerifiedChains) == 0 {
+// clientCertificate is checked at each request, as Kubernetes does: an expired one gets 401, not a TLS alert.
+func (s *Server) clientCertificate(r *http.Request) *x509.Certificate {
+	if len(r.TLS.PeerCertificates) == 0 {
 		return nil
 	}
-	return r.TLS.VerifiedChains[0][0]
+	leaf := r.TLS.PeerCertificates[0]
+	if _, err := leaf.Verify(x509.VerifyOptions{Roots: s.clientCAs, KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}}); err != nil {
+		return nil
+	}
+	return leaf
 }
 
 // apiProxy vouches for a client's certificate in headers, and passes bearer tokens on.
@@ -60,7 +65,7 @@ func (s *Server) apiProxy() http.Handler {
 					r.Out.Header.Del(name)
 				}
 			}
-			if certificate := clientCertificate(r.In); certificate != nil {
+			if certificate := s.clientCertificate(r.In); certificate != nil {
 				r.Out.Header.Set("X-Remote-User", certificate.Subject.CommonName)
 				r.Out.Header["X-Remote-Group"] = certificate.Subject.Organization
 			}
@@ -79,14 +84,23 @@ func (s *Server) whenReady(complaint string, next http.HandlerFunc) http.Handler
 	}
 }
 
-// only admits one user, `server` or `node`. A kubelet's certificate counts as `node`.
+func (s *Server) hasPassword(r *http.Request) bool {
+	user, password, _ := r.BasicAuth()
+	expected := map[string]string{"server": s.serverPassword, "node": s.agentPassword}[user]
+	return password != "" && subtle.ConstantTimeCompare([]byte(password), []byte(expected)) == 1
+}
+
+// only admits one user, `server` or `node`. Failing a password, a kubelet's certificate counts as `node`.
 func (s *Server) only(role string, next http.HandlerFunc) http.HandlerFunc {
-	passwords := map[string]string{"server": s.serverPassword, "node": s.agentPassword}
 	return func(w http.ResponseWriter, r *http.Request) {
-		user, password, _ := r.BasicAuth()
-		if certificate := clientCertificate(r); certificate != nil && slices.Contains(certificate.Subject.Organization, "system:nodes") {
-			user = "node"
-		} else if r.Header.Get("Authorization") != "" && (password == "" || subtle.ConstantTimeCompare([]byte(password), []byte(passwords[user])) == 0) {
+		var user string
+		if s.hasPassword(r) {
+			user, _, _ = r.BasicAuth()
+		} else if certificate := s.clientCertificate(r); certificate != nil {
+			if slices.Contains(certificate.Subject.Organization, "system:nodes") {
+				user = "node"
+			}
+		} else if r.Header.Get("Authorization") != "" || len(r.TLS.PeerCertificates) > 0 {
 			logAt("error", "Failed to authenticate request from %s: invalid username/password combination", r.RemoteAddr)
 			refuse(w, 401, "not authorized")
 			return

@@ -21,7 +21,7 @@ func main() {
 		args = append([]string{name}, args...)
 	}
 	if len(args) == 0 {
-		fatal("usage: k3s server | agent | kubectl | ctr | --version")
+		fatal("usage: k3s server | agent | kubectl | ctr | etcd-snapshot | certificate | --version")
 	}
 	switch args[0] {
 	case "--version", "-v":
@@ -37,7 +37,11 @@ func main() {
 		become("ctr", args[1:])
 	case "server", "agent":
 		serve(args[0], args[1:])
-	case "crictl", "etcd-snapshot", "token", "certificate", "secrets-encrypt", "check-config", "completion":
+	case "etcd-snapshot":
+		snapshotCommand(args[1:])
+	case "certificate":
+		certificateCommand(args[1:])
+	case "crictl", "token", "secrets-encrypt", "check-config", "completion":
 		fatal("%s is not implemented in the stand-in", args[0])
 	default:
 		fatal("No help topic for '%s'", args[0])

@@ -61,7 +61,7 @@ func isManifest(path string) bool {
 func (s *Server) deploy(path string, disabled bool) error {
 	kubectl := func(args ...string) error {
 		return run(program("kubectl"), append(args, "--filename", path,
-			"--kubeconfig", s.path("server/cred/admin.kubeconfig"), "--cache-dir", s.path("server/cache"))...)
+			"--kubeconfig", s.path("server/cred/supervisor.kubeconfig"), "--cache-dir", s.path("server/cache"))...)
 	}
 	if !disabled {
 		return kubectl("apply", "--server-side", "--force-conflicts", "--validate=false", "--field-manager=deploy")

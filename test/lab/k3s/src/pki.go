@@ -60,7 +60,7 @@ func (p Pair) issue(name, group string, hosts ...string) (crt, key []byte) {
 	template := &x509.Certificate{
 		Subject:     pkix.Name{CommonName: name},
 		NotBefore:   ca.Leaf.NotBefore,
-		NotAfter:    time.Now().AddDate(0, 0, 365),
+		NotAfter:    time.Now().Add(leafLifetime()),
 		KeyUsage:    x509.KeyUsageDigitalSignature,
 		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
 	}
@@ -88,6 +88,12 @@ func pool(bundle []byte) *x509.CertPool {
 	return roots
 }
 
+// present reads the pair at each handshake, so that what is on disk counts. Without one, it presents nothing.
+func (p Pair) present(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
+	certificate, _ := tls.LoadX509KeyPair(p.crt(), p.key())
+	return &certificate, nil
+}
+
 func clientTLS(caFile string, client Pair) *tls.Config {
-	return &tls.Config{RootCAs: pool(read(caFile)), Certificates: []tls.Certificate{client.load()}}
+	return &tls.Config{RootCAs: pool(read(caFile)), GetClientCertificate: client.present}
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"net/http"
-	"os"
 	"slices"
 )
 
@@ -19,6 +18,9 @@ func (s *Server) routes() *http.ServeMux {
 				s.only("server", s.serveMembers)(w, r)
 			}
 		})
+		routes.HandleFunc("/db/snapshot", s.only("server", s.serveSnapshots))
+	} else {
+		routes.HandleFunc("/db/", func(w http.ResponseWriter, _ *http.Request) { refuse(w, 400, "etcd datastore disabled") })
 	}
 	for path, handler := range map[string]http.HandlerFunc{
 		"readyz":                    s.whenReady("runtime core not ready", plain([]byte("ok"))),
@@ -52,12 +54,11 @@ func (s *Server) serveBootstrap(w http.ResponseWriter, _ *http.Request) {
 		refuse(w, 400, "etcd disabled")
 		return
 	}
-	files := map[string]bootstrapFile{}
-	for name, file := range bootstrapFiles {
-		path := s.path("server/tls", file)
-		files[name] = bootstrapFile{must(os.Stat(path)).ModTime(), read(path)}
+	data, _ := s.storedBootstrap()
+	if data == nil {
+		data = s.bootstrapOnDisk()
 	}
-	answer(w, 200, files)
+	answer(w, 200, data)
 }
 
 func (s *Server) serveMembers(w http.ResponseWriter, _ *http.Request) {
@@ -95,6 +96,12 @@ func (s *Server) serveNode(issue func(name, ip string) (crt, key []byte)) http.H
 		if name == "" || password == "" {
 			refuse(w, 400, "node name or password not set")
 			return
+		}
+		if !s.hasPassword(r) {
+			if err := s.api.get("/api/v1/nodes/"+name, nil); err != nil {
+				refuse(w, 401, "unable to verify node identity: "+err.Error())
+				return
+			}
 		}
 		switch err := s.checkNodePassword(name, password); {
 		case err == nil:

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"crypto/x509"
 	"os"
 	"strings"
 	"sync/atomic"
@@ -21,6 +22,7 @@ type Server struct {
 	sponsor    *Client
 	memberName string
 	etcd, api  *Client
+	clientCAs  *x509.CertPool
 	ready      atomic.Bool
 }
 
@@ -29,20 +31,29 @@ func (s *Server) pair(name string) Pair { return Pair(s.path("server/tls", name)
 func runServer(config Config) {
 	info("Starting k3s %s (stand-in)", version)
 	refuseUnimplemented(config)
+	check(checkResetFlags(config), "Error")
 	s := &Server{Config: config, Identity: identify(config)}
 	s.shared = Shared{criticalValues(config), 6443, 6443, config.on("disable-kube-proxy")}
 	check(os.MkdirAll(s.path("server"), 0o700), "Error")
 	check(s.bootstrap(), "Error: preparing server: failed to bootstrap cluster data")
 	s.issueCertificates()
+	s.api = newClient(apiserverURL, clientTLS(s.pair("server-ca").crt(), s.pair("client-supervisor")))
+	s.etcd = s.etcdAt(localEtcd)
 	s.listen()
 	s.writeTokens()
+	if s.on("cluster-reset") {
+		s.reset()
+	}
 	s.writeAdminKubeconfig()
 	s.stageManifests()
 
 	runtimeReady := startContainerd(config)
 	s.startEtcd()
+	_, err := s.saveBootstrap()
+	check(err, "failed to save bootstrap data")
 	info("ETCD server is now running")
 	s.startControlPlane()
+	s.finishReset()
 	info("Kube API server is now running")
 	s.ready.Store(true)
 	info("k3s is up and running")
@@ -56,6 +67,9 @@ func runServer(config Config) {
 	if s.embedded {
 		go every("Failed to manage etcd learners", time.Second, s.learnerManager())
 		go every("Failed to set etcd status conditions", 5*time.Second, s.reportAllMembers)
+		if !s.on("etcd-disable-snapshots") {
+			go s.scheduleSnapshots()
+		}
 	}
 	agent := &Agent{Config: config, Identity: s.Identity, url: localSupervisor}
 	agent.enrol(secureToken(read(s.pair("server-ca").crt()), "node", s.agentPassword), func() {})
@@ -64,13 +78,10 @@ func runServer(config Config) {
 }
 
 func refuseUnimplemented(c Config) {
-	for _, flag := range []string{"cluster-reset", "disable-agent", "disable-apiserver", "disable-etcd"} {
+	for _, flag := range []string{"disable-agent", "disable-apiserver", "disable-etcd"} {
 		if c.on(flag) {
 			fatal("Error: --%s is not implemented in the stand-in", flag)
 		}
-	}
-	if c.get("cluster-reset-restore-path") != "" {
-		fatal("Error: invalid flag use; --cluster-reset required with --cluster-reset-restore-path")
 	}
 	if port := cmp.Or(c.get("https-listen-port"), "6443"); port != "6443" {
 		fatal("Error: --https-listen-port is not implemented in the stand-in")

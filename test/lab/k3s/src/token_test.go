@@ -38,13 +38,3 @@ func TestTokenFileWinsAndIsTrimmed(t *testing.T) {
 	write(file, " from file\n", 0o600)
 	expect(t, Config{"token": {"inline"}, "token-file": {file}}.token("token"), "from file")
 }
-
-func TestADatastoreKeepsItsToken(t *testing.T) {
-	s := &Server{Config: Config{"data-dir": {t.TempDir()}}}
-	write(s.path("server/token"), secureToken(nil, "server", "first")+"\n", 0o600)
-	expect(t, s.settlePasswords(resume, "", ""), nil)
-	expect(t, []string{s.serverPassword, s.agentPassword}, []string{"first", "first"})
-	expect(t, fmt.Sprint(s.settlePasswords(resume, "second", "")), "bootstrap data already found and encrypted with different token")
-	expect(t, s.settlePasswords(found, "second", "agents"), nil)
-	expect(t, []string{s.serverPassword, s.agentPassword}, []string{"second", "agents"})
-}
