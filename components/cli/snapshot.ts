@@ -1,0 +1,59 @@
+import { createHash } from "node:crypto";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { Failure } from "../findings";
+import { parseRoster, type Roster } from "../operator/roster";
+import { workingServer } from "../operator/servers";
+import { isServer } from "../spec/schema";
+import { visit } from "../ssh/visit";
+import { type Command, typedPath } from "./command";
+import { pulumi, type StackChoice } from "./pulumi";
+
+interface SavedResource {
+  inputs?: { create?: string };
+  outputs?: { stdout?: { plaintext?: string } };
+}
+
+/** From the state, so that it works whatever edits the config holds. */
+function readRoster(stack: StackChoice): Roster {
+  const { deployment } = JSON.parse(pulumi(["stack", "export", "--show-secrets"], stack));
+  const resources: SavedResource[] = deployment.resources ?? [];
+  const rosters = resources.flatMap(({ inputs, outputs }) =>
+    inputs?.create === "enrol" ? (outputs?.stdout?.plaintext ?? []) : [],
+  );
+  if (rosters.length !== 1)
+    throw new Failure(`The stack has ${rosters.length} clusters, and this takes one.`);
+  return parseRoster(JSON.parse(rosters[0] as string));
+}
+
+export const snapshot: Command = {
+  operands: ["FOLDER"],
+  summary: "take an etcd snapshot, and fetch it with the tokens that a restore needs",
+  async run([typed = ""], stack) {
+    const folder = typedPath(typed);
+    // In a folder that this makes, nothing gets into git by accident.
+    if (mkdirSync(folder, { recursive: true, mode: 0o700 })) writeFileSync(join(folder, ".gitignore"), "*\n");
+
+    const { server } = await workingServer(readRoster(stack).declared.filter(isServer));
+    console.error(`Taking a snapshot on ${server.name}.`);
+    const taken = await visit(server, "take-snapshot", { settings: { NAME: "on-demand", FETCH: true } });
+    const content = Buffer.concat((taken.content ?? []).map((chunk) => Buffer.from(chunk, "base64")));
+    if (createHash("sha256").update(content).digest("hex") !== taken.sha256?.[0]) {
+      throw new Failure(`The snapshot was damaged on its way from ${server.name}.\nRun the command again.`);
+    }
+
+    const tokens = await visit(server, "read-tokens");
+    const file = join(folder, basename(taken.file?.[0] ?? ""));
+    const files = {
+      [`${file}.token`]: tokens.server?.[0],
+      [`${file}.agent-token`]: tokens.agent?.[0],
+      [file]: content,
+    };
+    for (const [path, data] of Object.entries(files))
+      writeFileSync(path, data ?? "", { mode: 0o600, flag: "wx" });
+    console.log(file);
+    console.error(
+      "Its tokens lie beside it. Together they open every secret of the cluster: keep them safe.",
+    );
+  },
+};
