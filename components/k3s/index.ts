@@ -1,6 +1,7 @@
 import type { Distribution } from "../distribution";
 import { check, checkFounding } from "./checks";
 import { tokenPaths } from "./config";
+import { dualStack } from "./dual-stack";
 import { files, folders, settings, unit } from "./files";
 import { checkUpgrade, fixed } from "./lifetime";
 import { network, ports } from "./network";
@@ -8,7 +9,7 @@ import { registries } from "./registries";
 import { snapshots } from "./snapshots";
 
 export const k3s: Distribution = {
-  features: [{ check, files, settings }, registries, snapshots],
+  features: [{ check, files, settings }, dualStack, registries, snapshots],
   checkUpgrade,
   fixed,
   checkFounding,

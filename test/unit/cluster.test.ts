@@ -41,7 +41,7 @@ describe("Cluster", () => {
   it("wraps the very files that it pushes as user-data, with no permit in them", async () => {
     const { resources, userData } = await previewCluster({ nodes, token: `it's $(mine) "100%"` });
     const { environment, stdin } = resources["Command c-stage-s1"];
-    const written = parse(userData.s1).write_files.map(({ path, content }) => [
+    const written = parse(userData.s1).write_files.map(({ path, content = "" }) => [
       path.split("/staged/")[1],
       content,
     ]);

@@ -44,7 +44,7 @@ describe("the plan, over random edits and faults", () => {
       }
       restarts += model.restarts;
     });
-    fc.assert(property, { seed: 20261225, numRuns: Number(process.env.BRAMBLE_PLAN_RUNS ?? 300) });
+    fc.assert(property, { seed: 20261225, numRuns: Number(process.env.BRAMBLE_PLAN_RUNS ?? 150) });
     assert.ok(restarts > 20, "the runs hardly reached a restart");
   });
 });

@@ -88,8 +88,9 @@ export class Model {
 
   /** False if there is no quorum to go on with. */
   recover() {
-    for (const name of Object.keys(this.roles)) {
-      if (this.hosts[name].on && this.holdsData(name) && !this.hasQuorum()) this.hosts[name].running = true;
+    const members = Object.keys(this.roles).filter((name) => this.hosts[name].on && this.holdsData(name));
+    if (!members.some((name) => this.sighting(name).report.serving)) {
+      for (const name of members) this.hosts[name].running = true;
     }
     if (!this.hasQuorum()) return false;
     for (const name of names) {
