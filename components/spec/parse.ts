@@ -11,6 +11,8 @@ import { schema, type Spec } from "./schema";
 import { asRefusal, type Fault, isMap, shapeOf } from "./shape";
 import { tidy } from "./tidy";
 
+const shape = shapeOf(schema);
+
 export interface Parsed {
   /** Present if the config has the right shape. */
   spec?: Spec;
@@ -28,7 +30,7 @@ export function parseSpec(config: unknown, secretKeys: string[] = []): Parsed {
   }
 
   const faults: Fault[] = [];
-  const tidied = tidy(config, shapeOf(schema), [], faults);
+  const tidied = tidy(config, shape, [], faults);
   const parsed = schema.safeParse(tidied, { error: wording });
   const lost = parsed.error?.issues.flatMap(faultsOf) ?? [];
   faults.push(...lost);

@@ -57,7 +57,10 @@ describe("any text of the user's", () => {
   function assertBashReads(settings) {
     const input = formatSettings(settings);
     const command = `${script("lib/00-common.sh")}\nread_settings\nfor key; do printf '%s\\0' "\${!key}"; done`;
-    const read = execFileSync("bash", ["-c", command, "bash", ...Object.keys(settings)], { input, cwd: folder });
+    const read = execFileSync("bash", ["-c", command, "bash", ...Object.keys(settings)], {
+      input,
+      cwd: folder,
+    });
     const wanted = Object.values(settings).map((value) => `${value ?? ""}\0`);
     assert.equal(read.toString(), wanted.join(""));
     assert.deepEqual(fs.readdirSync(folder), []);
@@ -73,7 +76,8 @@ describe("any text of the user's", () => {
     it(`is refused as ${key}, or stays text in settings and units`, () => {
       const units = ({ hostFiles }) => hostFiles.filter(({ path }) => path.startsWith("/etc/systemd/"));
       // What systemd would act on: lines, words, quotes, variables and specifiers. An environment file has none of the last.
-      const syntax = ({ path, text }) => text.replace(path.endsWith(".env") ? /[^\s"'\\$`]/g : /[^\s"'\\$%]/g, "");
+      const syntax = ({ path, text }) =>
+        text.replace(path.endsWith(".env") ? /[^\s"'\\$`]/g : /[^\s"'\\$%]/g, "");
       const plain = units(bundleFor(place("a"))).map(syntax);
       for (const bundle of samples.flatMap((text) => bundleFor(place(text)) ?? [])) {
         assertBashReads(bundle.settings);
@@ -85,7 +89,10 @@ describe("any text of the user's", () => {
   it("stays text in config.yaml and registries.yaml", () =>
     holds(150, (text) => {
       const serverConfig = { "etcd-s3-folder": text, "kube-apiserver-arg": [text], "a-flag-to-come": text };
-      const { file } = bundleFor({ serverConfig, registries: { configs: { "r.example": { auth: { password: text } } } } });
+      const { file } = bundleFor({
+        serverConfig,
+        registries: { configs: { "r.example": { auth: { password: text } } } },
+      });
       const config = readYaml(file("/config.yaml"));
       for (const [key, value] of Object.entries(serverConfig)) assert.deepEqual(config[key], value);
       assert.equal(readYaml(file("/registries.yaml")).configs["r.example"].auth.password, text);
@@ -96,7 +103,9 @@ describe("any text of the user's", () => {
       const config = cloudConfig("k3s", bundleFor({}, [{ name: "k3s-40-mine.sh", text }]));
       // The shipped scripts are the same every time, and slow to parse.
       const files = config.write_files.filter(({ path }) => /user-steps|settings$/.test(path));
-      const { content, encoding } = readYaml(formatUserData({ ...config, write_files: files })).write_files.at(-1);
+      const { content, encoding } = readYaml(
+        formatUserData({ ...config, write_files: files }),
+      ).write_files.at(-1);
       assert.equal(Buffer.from(content, encoding ? "base64" : "utf8").toString(), text);
     }));
 });
