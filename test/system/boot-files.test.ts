@@ -73,7 +73,7 @@ describe("the memory cgroup step, on fixture trees", function () {
   it("reboots by itself at first boot, once, and then fails with the reason", async () => {
     const output = await pi(`
       export RUN_MODE=all; step 04; calls reboot
-      cover /proc/sys/kernel/random/boot_id another; ! step 04; calls reboot | wc -l`);
+      sed -i s/./earlier-boot/ /var/lib/bramble/cgroup-reboot; ! step 04; calls reboot | wc -l`);
     assert.match(
       output,
       /^systemctl --no-block reboot\nThe memory cgroup is still off after a reboot[^]*\n1$/,

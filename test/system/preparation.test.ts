@@ -136,7 +136,7 @@ describe("the preparing steps", function () {
         ip address add 100.64.0.7/24 dev tun0
         for last in 10 11; do ip address add 192.0.2.$last/24 dev end0; done; ip route add default dev end0
         export VIP=192.0.2.10 DECLARED_HOST=pi.local
-        step 10; cat /var/lib/bramble/address; DECLARED_ADDRESS=100.64.0.7 step 10; cat /var/lib/bramble/address`);
+        step 10; grep ^NODE_ /var/lib/bramble/address; DECLARED_ADDRESS=100.64.0.7 step 10; grep ^NODE_ /var/lib/bramble/address`);
       assert.equal(
         output,
         "NODE_IP=192.0.2.11\nNODE_INTERFACE=end0\nNODE_IP=100.64.0.7\nNODE_INTERFACE=tun0",
