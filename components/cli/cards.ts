@@ -2,10 +2,10 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Failure } from "../findings";
-import { type Answer, exchangeVariable, permitUpdate, readAnswers } from "../first-boot/exchange";
+import { type Answer, exchangeVariable, readAnswers } from "../first-boot/exchange";
 import { checkFolder, writeCards } from "./card-folder";
 import { type Command, typedPath } from "./command";
-import { preview, pulumi, type StackChoice, type Step } from "./pulumi";
+import { call, preview, type StackChoice, type Step } from "./pulumi";
 
 const tokenType = "bramble:index:Cluster$random:index/randomPassword:RandomPassword::";
 
@@ -31,17 +31,31 @@ function ask(stack: StackChoice, exchange: string) {
   return { steps, warnings, answers };
 }
 
+/** Returns what Pulumi printed. The program fails this update on purpose, so its status says nothing. */
+function createTokens(steps: Step[], stack: StackChoice, exchange: string): string {
+  // Pulumi updates providers whatever --target says.
+  const changed = steps.find(
+    ({ op, urn }) => ["update", "replace"].includes(op) && urn.includes("pulumi:providers:"),
+  );
+  if (changed) {
+    throw new Failure(
+      `Making the tokens would also change ${changed.urn}.\nApply or undo that change first.`,
+    );
+  }
+  console.error("Making the stack's tokens, which `pulumi up` will keep.");
+  const only = missingTokens(steps).flatMap((urn) => ["--target", urn]);
+  const { stdout, stderr } = call(["up", "--yes", "--skip-preview", "--refresh=false", ...only], stack, {
+    [exchangeVariable]: exchange,
+  });
+  return stdout + stderr;
+}
+
 function fetchCards(stack: StackChoice, exchange: string): Answer[] {
   let asked = ask(stack, exchange);
-  const targets = missingTokens(asked.steps);
-  if (targets.length > 0) {
-    console.error("Making the stack's tokens, which `pulumi up` will keep.");
-    permitUpdate(exchange);
-    const only = targets.flatMap((urn) => ["--target", urn]);
-    pulumi(["up", "--yes", "--skip-preview", "--refresh=false", ...only], stack, {
-      [exchangeVariable]: exchange,
-    });
+  if (missingTokens(asked.steps).length > 0) {
+    const output = createTokens(asked.steps, stack, exchange);
     asked = ask(stack, exchange);
+    if (missingTokens(asked.steps).length > 0) throw new Failure(`The tokens were not made:\n${output}`);
   }
   for (const warning of asked.warnings) console.error(warning);
   if (asked.answers.some((answer) => !answer.cards)) {

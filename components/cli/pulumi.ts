@@ -10,7 +10,8 @@ export interface StackChoice {
 
 type Environment = Record<string, string>;
 
-function call(args: string[], { stack, configFile }: StackChoice, environment: Environment) {
+/** Runs a Pulumi command, and leaves its status to the caller. */
+export function call(args: string[], { stack, configFile }: StackChoice, environment: Environment) {
   const flags = [
     ...(stack ? ["--stack", stack] : []),
     // The `stack` commands read no config, and refuse the flag.
@@ -53,10 +54,18 @@ export function preview(choice: StackChoice, environment: Environment): Preview 
   if (!stdout.startsWith("{")) throw new Failure(`\`pulumi preview\` failed:\n${stdout}${stderr}`.trim());
   const digest: { steps?: Step[]; diagnostics?: { severity: string; message: string }[] } =
     JSON.parse(stdout);
-  const said = (...severities: string[]) =>
-    (digest.diagnostics ?? [])
-      .filter(({ severity }) => severities.includes(severity))
-      .map(({ message }) => stripVTControlCharacters(message).trim());
+  // An error comes once for each output that it spoils.
+  const bare = (message: string) =>
+    stripVTControlCharacters(message)
+      .replace(/error serializing property "[^"]*": /g, "")
+      .trim();
+  const said = (...severities: string[]) => [
+    ...new Set(
+      (digest.diagnostics ?? [])
+        .filter(({ severity }) => severities.includes(severity))
+        .map(({ message }) => bare(message)),
+    ),
+  ];
   return {
     steps: digest.steps ?? [],
     warnings: said("warning"),

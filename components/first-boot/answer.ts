@@ -4,8 +4,20 @@ import { makeTokens } from "../resources/identity";
 import { prepare } from "../resources/prepare";
 import { type ClusterArgs, valueOf } from "../spec/arguments";
 import { renderCards } from "./card";
-import { exchangeVariable, isUpdatePermitted, promiseAnswer } from "./exchange";
+import { exchangeVariable, promiseAnswer } from "./exchange";
 import { readUserFile } from "./user-files";
+
+/** Of every Cluster in the program, since the first to stop ends it. */
+const tokensUnderWay: Promise<unknown>[] = [];
+
+/** An update that fails deletes nothing and keeps the stack's outputs, with or without --target. */
+async function makeTokensAndStop(name: string, parent: pulumi.Resource): Promise<never> {
+  tokensUnderWay.push(valueOf(makeTokens(name, parent)));
+  for (const tokens of tokensUnderWay) await tokens;
+  throw new Failure(
+    `This update ends with the tokens, as ${exchangeVariable} asks. That variable is for \`bramble cards\` alone.`,
+  );
+}
 
 /** All that a Cluster does under `bramble cards`: a preview renders the cards, and an update makes the tokens. */
 export async function answerCards(
@@ -14,14 +26,7 @@ export async function answerCards(
   args: ClusterArgs,
   exchange: string,
 ) {
-  if (!pulumi.runtime.isDryRun()) {
-    // Without --target, an update would delete all that is not declared here. One that fails deletes nothing.
-    if (!isUpdatePermitted(exchange)) {
-      throw new Failure(`${exchangeVariable} is for \`bramble cards\` alone. Unset it, and try again.`);
-    }
-    makeTokens(name, parent);
-    return;
-  }
+  if (!pulumi.runtime.isDryRun()) return makeTokensAndStop(name, parent);
 
   const answer = promiseAnswer(exchange, name);
   const context = await prepare(name, parent, { ...args, survey: false });

@@ -1,5 +1,5 @@
 // `bramble cards` and the Pulumi program that it runs talk through a private folder.
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Card } from "./card";
 
@@ -11,11 +11,6 @@ export interface Answer {
   /** By node name. Missing while the tokens or a host are unknown. */
   cards?: Record<string, Card>;
 }
-
-const permit = "targeted-update";
-
-export const permitUpdate = (folder: string): void => writeFileSync(join(folder, permit), "");
-export const isUpdatePermitted = (folder: string): boolean => existsSync(join(folder, permit));
 
 /** Says that an answer is due, so that a Cluster which fails is missed. Returns the way to give it. */
 export function promiseAnswer(folder: string, cluster: string): (cards: Answer["cards"]) => void {

@@ -58,6 +58,7 @@ describe("hosts booted from their cards", function () {
     for (const file of ["user-data", "meta-data", "network-config"]) {
       assert.equal(fs.statSync(card("two", file)).mode & 0o777, 0o600);
     }
+    assert.deepEqual(await stack.outputs(), {});
     const git = (...args) => spawnSync("git", args, { cwd: stack.folder, encoding: "utf8" }).stdout;
     git("init");
     assert.equal(git("status", "--porcelain"), "?? mine.yaml\n?? stack.yaml\n");
