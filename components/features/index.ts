@@ -6,6 +6,8 @@ import { firewall } from "./firewall";
 import { preflight } from "./preflight";
 import { preparation } from "./preparation";
 import { proxy } from "./proxy";
+import { vip } from "./vip";
+import { vipInK3s } from "./vip/k3s";
 
 export const featuresOf = (spec: Spec): Feature[] => [
   ...distributionOf(spec).features,
@@ -13,5 +15,7 @@ export const featuresOf = (spec: Spec): Feature[] => [
   preparation,
   proxy,
   firewall,
+  vip,
+  vipInK3s,
   dataDisk,
 ];

@@ -26,7 +26,4 @@ use_proxy() {
   export NO_PROXY no_proxy=$NO_PROXY http_proxy=${HTTP_PROXY:?} https_proxy=${HTTPS_PROXY:?}
 }
 
-undo_proxy() {
-  rm -f /etc/systemd/system/*.service.d/bramble-proxy.conf
-  [[ -z ${ROLE:-} ]] || rmdir "/etc/systemd/system/$(cluster_unit).d" 2>/dev/null || true
-}
+undo_proxy() { remove_drop_in bramble-proxy.conf; }

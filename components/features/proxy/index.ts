@@ -1,4 +1,3 @@
-import ipaddr from "ipaddr.js";
 import { unescape } from "node:querystring";
 import type { HostFile } from "../../bundle/types";
 import { distributionOf } from "../../distributions";
@@ -7,6 +6,7 @@ import { type Finding, refusal, warning } from "../../findings";
 import type { Seen, Situation } from "../../plan/situation";
 import { script } from "../../scripts";
 import type { NodeSpec, Spec } from "../../spec/schema";
+import { covers } from "../covers";
 import { peerOrders } from "../peers";
 
 type Proxy = NonNullable<Spec["proxy"]>;
@@ -60,12 +60,6 @@ function masks({ proxy }: Spec): string[] {
 function check({ proxy }: Spec): Finding[] {
   if (!proxy || endpoints(proxy).every(({ username, password }) => username || !password)) return [];
   return [refusal("proxy: there is a password but no user name.", "Set proxy.username.")];
-}
-
-function covers(range: string, address: string): boolean {
-  if (!ipaddr.isValidCIDR(range) || !ipaddr.isValid(address)) return false;
-  const [base, bits] = ipaddr.parseCIDR(range);
-  return ipaddr.parse(address).kind() === base.kind() && ipaddr.parse(address).match(base, bits);
 }
 
 /** A running service knows its own network and the nodes that there were when it started. */

@@ -8,7 +8,16 @@ export const clusterKeys = {
         .array(z.union([address, dnsName]))
         .default([])
         .describe("More names for the API's certificate."),
-      vip: address.optional().describe("A free address on the servers' network, which floats between them."),
+      vip: z
+        .ipv4("must be an IPv4 address, with no /prefix or port")
+        .optional()
+        .describe("A free IPv4 address on the servers' network, which floats between them."),
+      routerId: z
+        .int()
+        .min(1)
+        .max(255)
+        .optional()
+        .describe("The VRRP router id, which must be unique on the network. By default `vip`'s last number."),
     })
     .prefault({})
     .describe("How clients reach the API."),

@@ -1,0 +1,75 @@
+import ipaddr from "ipaddr.js";
+import { z } from "zod";
+import { type Finding, refusal, warning } from "../../findings";
+import { type Seen, serversOf, type Situation } from "../../plan/situation";
+import type { Spec } from "../../spec/schema";
+import { describe } from "../../ssh/target";
+import { flag, text } from "../../survey/report";
+import { covers } from "../covers";
+
+/** What survey_vip says: the host has the address itself, or this hardware address answered for it. */
+const facts = z.object({ vipHeld: flag, vipAnsweredBy: text });
+
+const chooseAnother = "Choose a free address on the servers' network, outside the router's DHCP pool.";
+
+export function check({ api, nodes }: Spec): Finding[] {
+  if (!api.vip) return api.routerId ? [warning("api.routerId does nothing without api.vip.")] : [];
+  return nodes
+    .filter((node) => [node.host, node.address].includes(api.vip))
+    .map((node) => refusal(`api.vip: ${api.vip} is the address of node ${node.name}.`, chooseAnother));
+}
+
+/** The networks of the interface that has the node's address. */
+function networksOf({ report }: Seen): string[] {
+  const entries = report.interfaces.map((entry) => entry.split(" "));
+  const own = entries.find(([, range]) => range?.startsWith(`${report.address}/`))?.[0];
+  return entries.flatMap(([name, range]) => (name === own && range && !range.includes(":") ? range : []));
+}
+
+function checkNetwork(vip: string, server: Seen): Finding[] {
+  const networks = networksOf(server);
+  const usable = (range: string) =>
+    covers(range, vip) &&
+    ipaddr.IPv4.networkAddressFromCIDR(range).toString() !== vip &&
+    ipaddr.IPv4.broadcastAddressFromCIDR(range).toString() !== vip;
+  if (!server.report.address || networks.some(usable)) return [];
+  return [
+    refusal(
+      `api.vip: ${vip} is not a host's address on the network of ${describe(server)}, which has ${networks.join(", ") || "no IPv4 address"}.`,
+      chooseAnother,
+    ),
+  ];
+}
+
+function checkFree(vip: string, { seen }: Situation): Finding[] {
+  // It is in use by this cluster, whose holder may be a server that the survey did not see.
+  if (seen.some(({ report }) => report.settings.VIP === vip && report.data !== "none")) return [];
+  const sightings = seen.map((node) => ({ node, ...facts.parse(node.report.facts) }));
+  const holder = sightings.find(({ vipHeld }) => vipHeld);
+  if (holder) {
+    const remedy = `Stop what put it there, such as a keepalived of your own, or choose another address.`;
+    return [refusal(`api.vip: ${describe(holder.node)} already has ${vip}.`, remedy)];
+  }
+  const witness = sightings.find(({ vipAnsweredBy }) => vipAnsweredBy);
+  if (!witness) return [];
+  const cause = `another machine (${witness.vipAnsweredBy}) already answers on ${vip}, as ${witness.node.name} sees`;
+  return [refusal(`api.vip: ${cause}.`, chooseAnother)];
+}
+
+export function checkHosts(situation: Situation): Finding[] {
+  const { vip } = situation.spec.api;
+  if (!vip) return [];
+  const throughVip = situation.seen
+    .filter(({ report }) => report.sshAddress === vip)
+    .map((node) =>
+      refusal(
+        `nodes.${node.name}.host: ${node.host} leads to api.vip (${vip}), which moves between servers.`,
+        "Name the node's own address, or choose another api.vip.",
+      ),
+    );
+  return [
+    ...throughVip,
+    ...serversOf(situation).flatMap((server) => checkNetwork(vip, server)),
+    ...checkFree(vip, situation),
+  ];
+}

@@ -1,0 +1,31 @@
+import type { HostFile, Settings } from "../../bundle/types";
+import { distributionOf } from "../../distributions";
+import type { Feature } from "../../feature";
+import { script } from "../../scripts";
+import { isServer, type NodeSpec, type Spec } from "../../spec/schema";
+import { check, checkHosts } from "./checks";
+
+/** Two floating addresses on one home network differ in their last number, and so do their ids. */
+const derivedRouterId = (address: string) => Number(address.split(".")[3]) || 255;
+
+const settings = ({ api }: Spec): Settings => ({
+  VIP: api.vip,
+  VIP_ROUTER_ID: api.vip && (api.routerId ?? derivedRouterId(api.vip)),
+});
+
+function files(spec: Spec, node: NodeSpec): HostFile[] {
+  if (!spec.api.vip || !isServer(node)) return [];
+  const service = `${distributionOf(spec).unit(node)}.service`;
+  const unitFile = (name: string, source: string): HostFile => ({
+    path: `/etc/systemd/system/${name}`,
+    mode: "644",
+    text: script(`vip/${source}`).replaceAll("@SERVICE@", service),
+  });
+  return [
+    unitFile("bramble-vip.service", "bramble-vip.service"),
+    unitFile(`${service}.d/bramble-vip.conf`, "wants.conf"),
+    { path: "/usr/local/sbin/bramble-vip", mode: "755", text: script("vip/launch.sh") },
+  ];
+}
+
+export const vip: Feature = { check, settings, files, checkHosts };

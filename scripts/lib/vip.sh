@@ -1,0 +1,81 @@
+# shellcheck shell=bash
+# The API's floating address, which keepalived moves between the servers.
+
+export VIP_UNIT=bramble-vip.service VIP_RUN=/run/bramble-vip
+
+wants_vip() { [[ -n ${VIP:-} && $ROLE == server ]]; }
+
+# - /readyz covers etcd. Three failures in a row outlast an election, which every server notices.
+# - Unequal priorities keep two servers from taking over in the same instant; nopreempt keeps the holder.
+# - As a /32 the address is never the source of the node's own connections.
+keepalived_config() {
+  local address interface
+  address=$(setting "$STATE/address" NODE_IP)
+  interface=$(setting "$STATE/address" NODE_INTERFACE)
+  cat <<EOF
+global_defs {
+  vrrp_version 3
+  script_user root
+  enable_script_security
+}
+vrrp_script api {
+  script "$(command -v curl) --disable --silent --fail --max-time 3 --output /dev/null --cacert $VIP_RUN/certificate-authority --cert $VIP_RUN/client-certificate --key $VIP_RUN/client-key https://127.0.0.1:6443/readyz"
+  interval 1
+  timeout 4
+  fall 3
+  rise 1
+  init_fail
+}
+vrrp_instance bramble {
+  state BACKUP
+  nopreempt
+  interface $interface
+  virtual_router_id $VIP_ROUTER_ID
+  priority $((16#$(digest <<<"$address" | cut -c1-4) % 200 + 50))
+  advert_int 0.5
+  garp_master_refresh 10
+  virtual_ipaddress {
+    $VIP/32
+  }
+  track_script {
+    api
+  }
+}
+EOF
+}
+
+# A keepalived that was killed leaves the address behind. The config that it ran with says which.
+release_vip() {
+  local address
+  address=$(sed -n 's|^ *\([0-9.]*/32\)$|\1|p' "$VIP_RUN/keepalived.conf")
+  [[ -z $address ]] || ip -4 address flush to "$address"
+}
+
+vip_is_current() {
+  systemctl is-active --quiet "$VIP_UNIT" && [[ $(cat "$VIP_RUN/keepalived.conf" 2>/dev/null) == "$(keepalived_config)" ]]
+}
+
+holds_vip() { [[ -n $(ip -4 -o address show to "$VIP/32") ]]; }
+
+neighbour_is_settled() { [[ $(ip -4 neighbour show to "$VIP") =~ lladdr|FAILED ]]; }
+
+# A machine that drops pings still answers ARP. Any datagram makes the kernel ask, if it has no cached answer.
+survey_vip() {
+  [[ -n ${VIP:-} ]] || return 0
+  flag vipHeld holds_vip
+  if ! wants_vip || holds_vip || [[ $(ip -4 route get "$VIP" 2>&1) == *" via "* ]]; then return; fi
+  ip -4 neighbour flush to "$VIP"
+  { echo >"/dev/udp/$VIP/9"; } 2>/dev/null || return 0
+  wait_for 4 neighbour_is_settled || true
+  fact vipAnsweredBy "$(ip -4 neighbour show to "$VIP" | sed -n 's/.* lladdr \([^ ]*\).*/\1/p')"
+}
+
+drift_vip() {
+  if wants_vip && cluster_running && ! systemctl is-active --quiet "$VIP_UNIT"; then echo "$VIP_UNIT is not running"; fi
+}
+
+undo_vip() {
+  systemctl stop "$VIP_UNIT" 2>/dev/null || true
+  systemctl reset-failed "$VIP_UNIT" 2>/dev/null || true
+  remove_drop_in bramble-vip.conf
+}

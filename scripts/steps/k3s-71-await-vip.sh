@@ -1,0 +1,17 @@
+#!/bin/bash
+# Makes sure that this server can take the floating address, and that the API answers on it.
+source "$BRAMBLE_LIB"
+
+wants_vip || exit 0
+
+give_up() {
+  fail "$1" "The last lines of \`journalctl -u $VIP_UNIT\`:" \
+    "$(journalctl --unit "$VIP_UNIT" --lines 8 --output cat --quiet)" "$2"
+}
+
+is_running() { vip_is_current && [[ -s $VIP_RUN/vrrp.pid ]]; }
+
+vip_is_current || systemctl restart "$VIP_UNIT"
+wait_for 30 is_running || give_up "keepalived does not run." "Mend the cause, and run \`pulumi up\` again."
+wait_for 60 api_ready "$VIP" || give_up "After a minute the API does not answer on api.vip ($VIP)." \
+  "Check that no other machine has that address. If another VRRP router has id $VIP_ROUTER_ID, set api.routerId."
