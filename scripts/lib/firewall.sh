@@ -33,7 +33,9 @@ missing_rules() {
   wanted_rules "$1" | lines_not_in "$present"
 }
 
-added_rules() { [[ ! -f $FIREWALL_RECORD ]] || sed -n "s/^$1 //p" "$FIREWALL_RECORD"; }
+firewall_record() { [[ ! -f $FIREWALL_RECORD ]] || cat "$FIREWALL_RECORD"; }
+
+added_rules() { firewall_record | sed -n "s/^$1 //p"; }
 
 open_firewall() {
   local missing rules
@@ -41,7 +43,7 @@ open_firewall() {
   [[ -n $missing ]] || return 0
   mapfile -t rules <<<"$missing"
   # Recorded first, so that an interruption leaves no rule that nobody would take back.
-  { cat "$FIREWALL_RECORD" 2>/dev/null || true; printf '%s\n' "${rules[@]/#/$1 }"; } | sort -u | write_file "$FIREWALL_RECORD"
+  { firewall_record && printf '%s\n' "${rules[@]/#/$1 }"; } | sort -u | write_file "$FIREWALL_RECORD"
   "$1_add" "${rules[@]}" || fail "$1 did not take the cluster's rules." \
     "Mend it, or set \`firewall: refuse\` to see the commands and run them yourself."
 }
@@ -53,7 +55,7 @@ close_firewall() {
   ((${#rules[@]} > 0)) || return 0
   "$1_remove" "${rules[@]}" || fail "$1 did not give up the rules listed in $FIREWALL_RECORD." \
     "Delete them by hand, then that file, and try again."
-  lines_not_in "$(printf '%s\n' "${rules[@]/#/$1 }")" <"$FIREWALL_RECORD" | write_file "$FIREWALL_RECORD"
+  firewall_record | lines_not_in "$(printf '%s\n' "${rules[@]/#/$1 }")" | write_file "$FIREWALL_RECORD"
 }
 
 survey_firewall() {

@@ -62,4 +62,4 @@ const checkHosts = (situation: Situation) =>
 const orders = (situation: Situation, node: Seen) =>
   situation.spec.firewall === "open" && node.report.facts.firewall ? peerOrders(situation, node) : {};
 
-export const firewall = { settings, checkHosts, orders } as Feature;
+export const firewall: Feature = { settings, checkHosts, orders };

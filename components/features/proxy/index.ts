@@ -85,4 +85,4 @@ function checkHosts({ spec: { proxy }, seen }: Situation): Finding[] {
 const orders = (situation: Situation, node: Seen) =>
   situation.spec.proxy ? peerOrders(situation, node) : {};
 
-export const proxy = { check, files, masks, checkHosts, orders } as Feature;
+export const proxy: Feature = { check, files, masks, checkHosts, orders };

@@ -12,12 +12,8 @@ const facts = z.object({ vipHeld: flag, vipAnsweredBy: text });
 
 const chooseAnother = "Choose a free address on the servers' network, outside the router's DHCP pool.";
 
-export function check({ api, nodes }: Spec): Finding[] {
-  if (!api.vip) return api.routerId ? [warning("api.routerId does nothing without api.vip.")] : [];
-  return nodes
-    .filter((node) => [node.host, node.address].includes(api.vip))
-    .map((node) => refusal(`api.vip: ${api.vip} is the address of node ${node.name}.`, chooseAnother));
-}
+export const check = ({ api }: Spec): Finding[] =>
+  api.routerId && !api.vip ? [warning("api.routerId does nothing without api.vip.")] : [];
 
 /** The networks of the interface that has the node's address. */
 function networksOf({ report }: Seen): string[] {

@@ -1,9 +1,9 @@
 import type { Feature } from "../../feature";
 import { refusal } from "../../findings";
-import { formatConfig, userConfig } from "../../k3s/config";
+import { userConfig } from "../../k3s/config";
 import { isServer } from "../../spec/schema";
 
-/** What k3s must do to serve the API on the floating address. */
+/** A k3s that is bound to one address would never answer on the floating one. */
 export const vipInK3s: Feature = {
   check: (spec) =>
     spec.nodes
@@ -15,14 +15,4 @@ export const vipInK3s: Feature = {
           `Take bind-address out of serverConfig or nodes.${node.name}.config.`,
         ),
       ),
-  files: ({ api }, node) =>
-    api.vip && isServer(node)
-      ? [
-          {
-            path: "/etc/rancher/k3s/config.yaml.d/30-bramble-vip.yaml",
-            text: formatConfig({ "tls-san+": [api.vip] }),
-            restarts: true,
-          },
-        ]
-      : [],
 };
