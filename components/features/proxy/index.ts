@@ -43,8 +43,7 @@ function files(spec: Spec, node: NodeSpec): HostFile[] {
     {
       path: `${unit}.env`,
       text: `HTTP_PROXY=${http.url}\nHTTPS_PROXY=${https.url}\nNO_PROXY=${exceptions(spec, spec.proxy)}\n`,
-      secret:
-        Boolean(http.username || https.username) || spec.secretKeys.some((key) => /^proxy\b/.test(key)),
+      secret: Boolean(http.username || https.username) || spec.secretKeys.some((key) => /^proxy\b/.test(key)),
       restarts: true,
     },
     { path: `${unit}.d/bramble-proxy.conf`, mode: "644", text: script("units/proxy.conf") },
