@@ -12,6 +12,7 @@ give_up() {
 is_running() { vip_is_current && [[ -s $VIP_RUN/vrrp.pid ]]; }
 
 vip_is_current || systemctl restart "$VIP_UNIT"
+only_waiting
 wait_for 30 is_running || give_up "keepalived does not run." "Mend the cause, and run \`pulumi up\` again."
 wait_for 60 api_ready "$VIP" || give_up "After a minute the API does not answer on api.vip ($VIP)." \
   "Check that no other machine has that address. If another VRRP router has id $VIP_ROUTER_ID, set api.routerId."
