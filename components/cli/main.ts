@@ -2,8 +2,12 @@ import { parseArgs } from "node:util";
 import { Failure } from "../findings";
 import { cards } from "./cards";
 import { type Command, typedPath } from "./command";
+import { snapshot } from "./snapshot";
 
-const commands = new Map<string, Command>([["cards", cards]]);
+const commands = new Map<string, Command>([
+  ["cards", cards],
+  ["snapshot", snapshot],
+]);
 
 const usage = [
   "Usage: bramble COMMAND [--stack STACK] [--config-file FILE]",
