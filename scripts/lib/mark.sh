@@ -1,9 +1,24 @@
 # shellcheck shell=bash
-# The mark says which stack a host belongs to, and under which name.
+# The mark says which stack a host belongs to, and under which name. A data disk carries a copy.
 
 export MARK=$STATE/mark
 
-is_ours() { [[ $(setting "$MARK" OWNER) == "$OWNER" && $(setting "$MARK" NODE_NAME) == "$NODE_NAME" ]]; }
+card_is_ours() { [[ $(setting "$MARK" OWNER) == "$OWNER" && $(setting "$MARK" NODE_NAME) == "$NODE_NAME" ]]; }
+disk_is_ours() { [[ $(disk_mark OWNER) == "$OWNER" && $(disk_mark NODE_NAME) == "$NODE_NAME" ]]; }
+
+# A host is whose its data is: the disk speaks for a card that has none and is not another's node.
+disk_speaks() {
+  disk_brings_data && [[ $(card_data) == none ]] && { ! card_is_in_use || card_is_ours; }
+}
+
+# marked KEY
+marked() {
+  if disk_speaks; then disk_mark "$1"; else setting "$MARK" "$1"; fi
+}
+
+is_ours() {
+  if disk_speaks; then disk_is_ours; else card_is_ours; fi
+}
 
 require_ours() {
   is_ours || fail "The host is not marked as node $NODE_NAME of this stack: it has changed since it was surveyed." \
@@ -11,7 +26,8 @@ require_ours() {
 }
 
 # A host that was only ever staged holds nothing, whatever its mark says.
-is_in_use() { [[ -e $ACTIVE || $(cluster_data) != none ]] || cluster_installed; }
+card_is_in_use() { [[ -e $ACTIVE || $(card_data) != none ]] || cluster_installed; }
+is_in_use() { card_is_in_use || disk_brings_data; }
 
 write_mark() {
   install -d -m 700 "$STATE"
@@ -22,6 +38,7 @@ write_mark() {
 # interrupted removal can be finished.
 remove_node() {
   systemctl disable --now --quiet k3s-bootstrap.service 2>/dev/null || true
+  mount_disk_if_present
   uninstall_cluster
   run_hooks undo
   remove_listed_files "$STATE/installed"

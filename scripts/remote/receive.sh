@@ -2,32 +2,54 @@
 # Claims the host, and takes in a bundle as its staged one: for each file a line with its path, and a
 # line of base64.
 
-claim() {
-  if ! is_ours && is_in_use; then
-    [[ $WIPE == true || (-n $REPLACES && $(setting "$MARK" OWNER) == "$REPLACES") ]] ||
-      fail "The host holds another cluster, and was left as it is." \
-        "To erase it, set nodes.$NODE_NAME.wipe: true and run \`pulumi up\` again."
-    echo "step erase-earlier-cluster"
-    (
-      [[ ! -e $ACTIVE ]] || load_bundle "$ACTIVE"
-      remove_node
-    ) </dev/null
-  fi
-  write_mark
+# may_erase OWNER_FOUND
+may_erase() { [[ $WIPE == true || (-n $REPLACES && $1 == "$REPLACES") ]]; }
+
+refuse_foreign() {
+  fail "The $1 holds another cluster, and was left as it is." \
+    "To erase it, set nodes.$NODE_NAME.wipe: true and run \`pulumi up\` again."
+}
+
+claim_card() {
+  ! card_is_ours && card_is_in_use || return 0
+  may_erase "$(setting "$MARK" OWNER)" || refuse_foreign host
+  echo "step erase-earlier-cluster"
+  (
+    [[ ! -e $ACTIVE ]] || load_bundle "$ACTIVE"
+    remove_node
+  )
+}
+
+claim_disk() {
+  local owner
+  disk_brings_data || return 0
+  owner=$(disk_mark OWNER)
+  [[ $owner != "$OWNER" ]] || return 0
+  may_erase "$owner" || refuse_foreign "data disk"
+  echo "step erase-earlier-disk"
+  on_disk rw erase_disk
 }
 
 main() {
-  local incoming=$STATE/incoming path content
+  local path content
   lock
-  claim
-  rm -rf "$incoming"
+  # In memory until the host is claimed, for which its settings say where to look.
+  arrived=$(mktemp -d /run/bramble-XXXXXX)
+  trap 'rm -rf "$arrived"' EXIT
   while IFS= read -r path && [[ $path != end ]]; do
     IFS= read -r content
-    (umask 077 && mkdir -p "$(dirname "$incoming/$path")" && base64 -d <<<"$content" >"$incoming/$path")
+    (umask 077 && mkdir -p "$(dirname "$arrived/$path")" && base64 -d <<<"$content" >"$arrived/$path")
   done
   [[ $path == end ]] || fail "The connection ended before the whole bundle had come." "Run \`pulumi up\` again."
+
+  read_settings < <(grep -E '^DATA_(DIR|DISK)' "$arrived/settings")
+  claim_card </dev/null
+  claim_disk </dev/null
+  write_mark
+  rm -rf "$STATE/incoming"
+  mv "$arrived" "$STATE/incoming"
   rm -rf "$STAGED"
-  mv "$incoming" "$STAGED"
+  mv "$STATE/incoming" "$STAGED"
   sync -f "$STAGED"
 
   load_bundle "$STAGED"

@@ -13,9 +13,9 @@ report_host() {
 }
 
 report_mark() {
-  fact owner "$(setting "$MARK" OWNER)"
-  fact stack "$(setting "$MARK" STACK)"
-  fact name "$(setting "$MARK" NODE_NAME)"
+  fact owner "$(marked OWNER)"
+  fact stack "$(marked STACK)"
+  fact name "$(marked NODE_NAME)"
   [[ ! -f $STATE/destroyed ]] || facts destroyed <"$STATE/destroyed"
 }
 
@@ -29,13 +29,15 @@ report_bundle() {
 }
 
 report_cluster() {
+  local data
+  data=$(cluster_data)
   flag inUse is_in_use
-  fact data "$(cluster_data)"
+  fact data "$data"
   fact authority "$(cluster_authority)"
   fact joinedAddress "$(setting "$STATE/address" NODE_IP)"
   flag running cluster_running
   flag permit test -e "$PERMIT"
-  if [[ $(cluster_data) == etcd ]] && cluster_running && api_ready; then
+  if [[ $data == etcd ]] && cluster_running && api_ready; then
     fact serving true
     fact nodes "$(cluster_kubectl get --raw /api/v1/nodes --request-timeout=5s 2>/dev/null)"
     fact members "$(etcd_members)"
@@ -43,12 +45,16 @@ report_cluster() {
 }
 
 main() {
+  local declared_disk
+  declared_disk=$(env | grep '^DATA_DISK' || true)
   report_host
   report_mark
   run_hooks survey
   if [[ -e $ACTIVE ]]; then
     load_bundle "$ACTIVE"
     report_bundle
+    # A newly declared disk may hold data too.
+    read_settings <<<"$declared_disk"
   fi
   report_cluster
 }

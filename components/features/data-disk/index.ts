@@ -1,3 +1,6 @@
 import type { Feature } from "../../feature";
+import { check } from "./check";
+import { checkHosts } from "./check-hosts";
+import { files, settings } from "./mounts";
 
-export const dataDisk: Feature = {};
+export const dataDisk: Feature = { check, files, settings, checkHosts };

@@ -2,7 +2,7 @@
 # Where k3s keeps things, and what a host holds of it.
 
 export K3S=/usr/local/bin/k3s ETC=/etc/rancher/k3s DEFAULT_DATA_DIR=/var/lib/rancher/k3s
-export NODE_CONFIG=$ETC/config.yaml.d/10-bramble-address.yaml
+export NODE_CONFIG=$ETC/config.yaml.d/10-bramble-address.yaml NODE_PASSWORD=/etc/rancher/node/password
 
 cluster_unit() {
   if [[ $ROLE == server ]]; then echo k3s.service; else echo k3s-agent.service; fi
@@ -15,33 +15,59 @@ cluster_running() {
   [[ $(systemctl show -p MainPID --value k3s.service k3s-agent.service 2>/dev/null) == *[1-9]* ]]
 }
 
-# etcd, sqlite, agent or none. Volumes and snapshots that an uninstall kept do not count.
-cluster_data() {
-  local folder
-  for folder in "${DATA_DIR:-$DEFAULT_DATA_DIR}" "$DEFAULT_DATA_DIR"; do
-    if [[ -d $folder/server/db/etcd/member/wal ]]; then
-      echo etcd
-    elif [[ -e $folder/server/db/state.db ]]; then
-      echo sqlite
-    elif [[ -e $folder/agent/kubelet.kubeconfig ]]; then
-      echo agent
-    else
-      continue
-    fi
-    return
-  done
-  echo none
+# What k3s makes in its data folder, beside volumes.
+cluster_folders() { printf '%s\n' agent data server; }
+
+# image_folder DATA_FOLDER: where containers' layers are stacked.
+image_folder() { echo "$1/agent/containerd"; }
+
+# folder_data FOLDER: etcd, sqlite, agent or none. Volumes and snapshots that an uninstall kept do not count.
+folder_data() {
+  if [[ -d $1/server/db/etcd/member/wal ]]; then
+    echo etcd
+  elif [[ -e $1/server/db/state.db ]]; then
+    echo sqlite
+  elif [[ -e $1/agent/kubelet.kubeconfig ]]; then
+    echo agent
+  else
+    echo none
+  fi
 }
 
-# The hash of the cluster's certificate authority, which tells one cluster from another.
-cluster_authority() {
+# The same, of the folders as the host now has them mounted.
+card_data() {
+  local folder data
+  for folder in "${DATA_DIR:-}" "$(setting "$ACTIVE/settings" DATA_DIR)" "$DEFAULT_DATA_DIR"; do
+    data=$(folder_data "${folder:-$DEFAULT_DATA_DIR}")
+    [[ $data == none ]] || break
+  done
+  echo "$data"
+}
+
+# The same, with the data disk whether mounted or not; unknown if that is missing or cannot be read.
+cluster_data() {
+  local data
+  data=$(card_data)
+  if [[ $data == none ]]; then disk_data; else echo "$data"; fi
+}
+
+folder_authority() {
   local file
-  for file in "$DATA_DIR"/server/tls/server-ca.crt "$DATA_DIR"/agent/server-ca.crt; do
+  for file in "$1"/server/tls/server-ca.crt "$1"/agent/server-ca.crt; do
     if [[ -f $file ]]; then
       digest <"$file"
       return
     fi
   done
+}
+
+# The hash of the cluster's certificate authority, which tells one cluster from another.
+cluster_authority() {
+  if [[ $(card_data) == none && $(disk_data) != @(none|unknown) ]]; then
+    on_disk ro in_disk folder_authority
+  else
+    folder_authority "$DATA_DIR"
+  fi
 }
 
 cluster_secrets() {

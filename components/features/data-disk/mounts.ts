@@ -1,0 +1,51 @@
+import { posix } from "node:path";
+import type { HostFile, Settings } from "../../bundle/types";
+import { distributionOf } from "../../distributions";
+import type { NodeSpec, Spec } from "../../spec/schema";
+import type { DataDisk } from "./keys";
+
+export const optionsOf = (disk: DataDisk): string[] => disk.options?.split(",") ?? [];
+
+export const subvolumeOf = (disk: DataDisk): string | undefined =>
+  optionsOf(disk)
+    .findLast((option) => option.startsWith("subvol="))
+    ?.replace(/^subvol=\/*|\/+$/g, "");
+
+/** As systemd spells them. */
+export function foldersOf(spec: Spec, node: NodeSpec): { data: string; kubelet?: string } {
+  const { data, kubelet } = distributionOf(spec).folders(spec, node);
+  return {
+    data: posix.resolve("/", data),
+    ...(node.dataDisk?.kubelet && { kubelet: posix.resolve("/", kubelet) }),
+  };
+}
+
+function nameOf({ uuid, label, path }: DataDisk): string | undefined {
+  if (uuid) return `UUID=${uuid.toLowerCase()}`;
+  return label ? `LABEL=${label}` : path;
+}
+
+export function settings(spec: Spec, node: NodeSpec): Settings {
+  const disk = node.dataDisk;
+  const { data, kubelet } = foldersOf(spec, node);
+  return {
+    DATA_DISK: disk && nameOf(disk),
+    DATA_DISK_FILESYSTEM: disk?.filesystem,
+    DATA_DISK_OPTIONS: disk?.options,
+    DATA_DISK_SUBVOLUME: disk && subvolumeOf(disk),
+    DATA_DISK_FORMAT: disk?.format,
+    DATA_DISK_FOLDER: data,
+    DATA_DISK_KUBELET: kubelet,
+  };
+}
+
+/** RequiresMountsFor alone would let the service start on the card if the mount unit were missing. */
+export function files(spec: Spec, node: NodeSpec): HostFile[] {
+  if (!node.dataDisk) return [];
+  return Object.entries(foldersOf(spec, node)).map(([kind, folder]) => ({
+    path: `/etc/systemd/system/${distributionOf(spec).unit(node)}.service.d/bramble-${kind}-disk.conf`,
+    mode: "644",
+    text: `[Unit]\nRequiresMountsFor=${folder}\nAssertPathIsMountPoint=${folder}\n`,
+    restarts: true,
+  }));
+}

@@ -1,0 +1,63 @@
+# shellcheck shell=bash
+# The data disk's mount units. They are made here, from the pin, since only the host knows the UUID.
+
+mount_unit() { systemd-escape --path --suffix=mount "$1"; }
+
+# The folders that the disk covers, the data folder first.
+pinned_folders() { pinned FOLDER && pinned KUBELET | sed '/^$/d'; }
+
+# Nothing but the cluster's service wants these units, and with nofail no boot waits for them.
+mount_unit_text() {
+  local options
+  options=$(pinned OPTIONS)
+  printf '%s\n' '[Unit]' "Description=Data disk at $1"
+  if [[ $1 == "$(pinned FOLDER)" ]]; then
+    printf '%s\n' '' '[Mount]' "What=/dev/disk/by-uuid/$(pinned UUID)" "Where=$1" "Type=$(pinned TYPE)" \
+      "Options=${options:+$options,}nofail"
+  else
+    printf '%s\n' "RequiresMountsFor=$(pinned FOLDER)" '' '[Mount]' "What=$(pinned FOLDER)/$DISK_OWN/kubelet" \
+      "Where=$1" Type=none Options=bind,nofail
+  fi
+}
+
+has_mount_unit() { [[ $(cat "/etc/systemd/system/$(mount_unit "$1")" 2>/dev/null) == "$(mount_unit_text "$1")" ]]; }
+
+drift_data_disk() {
+  local folder
+  for folder in $(pinned_folders); do
+    has_mount_unit "$folder" || echo "$(mount_unit "$folder") was changed"
+    mountpoint -q "$folder" || echo "the data disk is not mounted at $folder"
+  done
+}
+
+# So that an uninstall reaches the node's data. A disk that is gone does not hold it up.
+mount_disk_if_present() {
+  local folder
+  is_pinned && [[ -n $(disk_device) ]] || return 0
+  for folder in $(pinned_folders); do systemctl start "$(mount_unit "$folder")" || true; done
+}
+
+unmount_disk_at() {
+  local unit folder=$1
+  unit=$(mount_unit "$folder")
+  if mountpoint -q "$folder"; then
+    # The containers were killed a moment ago, and may not have let go yet.
+    wait_for 30 umount "$folder" 2>/dev/null || fail "The data disk at $folder is still in use." \
+      "End what \`fuser -vm $folder\` lists, and try again."
+  fi
+  systemctl stop "$unit" 2>/dev/null || true
+  systemctl reset-failed "$unit" 2>/dev/null || true
+  rm -f "/etc/systemd/system/$unit"
+  rmdir "$folder" 2>/dev/null || true
+}
+
+undo_data_disk() {
+  rm -f /etc/systemd/system/*.service.d/bramble-{data,kubelet}-disk.conf
+  [[ -z ${ROLE:-} ]] || rmdir "/etc/systemd/system/$(cluster_unit).d" 2>/dev/null || true
+  is_pinned || return 0
+  [[ -z $(pinned KUBELET) ]] || unmount_disk_at "$(pinned KUBELET)"
+  remove_folder "$(pinned FOLDER)/$DISK_OWN"
+  unmount_disk_at "$(pinned FOLDER)"
+  rmdir "${DEFAULT_DATA_DIR%/*}" 2>/dev/null || true
+  rm "$DISK_PIN"
+}
