@@ -21,11 +21,11 @@ claim_card() {
 }
 
 claim_disk() {
-  local owner
+  local found
   disk_brings_data || return 0
-  owner=$(disk_mark OWNER)
-  [[ $owner != "$OWNER" ]] || return 0
-  may_erase "$owner" || refuse_foreign "data disk"
+  found=$(disk_mark OWNER)
+  [[ $found != "$OWNER" ]] || return 0
+  may_erase "$found" || refuse_foreign "data disk"
   echo "step erase-earlier-disk"
   on_disk rw erase_disk
 }

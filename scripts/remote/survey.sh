@@ -31,6 +31,7 @@ report_bundle() {
 report_cluster() {
   local data
   data=$(cluster_data)
+  [[ $data != unknown ]] || fail "nodes.$NODE_NAME.dataDisk: $(disk_faults | sed '/^::fact /d; s/\t/\n/')"
   flag inUse is_in_use
   fact data "$data"
   fact authority "$(cluster_authority)"

@@ -6,7 +6,7 @@ import { describe } from "../../ssh/target";
 import { flag, list, text } from "../../survey/report";
 import { foldersOf } from "./mounts";
 
-/** What scripts/lib/disk-faults.sh says of a host. */
+/** What scripts/lib/disk-survey.sh says of a host. */
 const diskFacts = z.object({
   rootFilesystem: text,
   imageFilesystem: text,
@@ -86,7 +86,7 @@ function checkDisk(node: Seen, facts: DiskFacts, spec: Spec): Finding[] {
 
 function installsTools(spec: Spec, node: Seen, filesystem: string): boolean {
   const names: string[] = toolPackages[filesystem]?.match(/\S+progs/g) ?? [];
-  return PACKAGES.some((name) => names.includes(name));
+  return [...spec.packages, ...node.packages].some((name) => names.includes(name));
 }
 
 export const checkHosts = ({ spec, seen }: Situation): Finding[] =>

@@ -47,6 +47,8 @@ card_data() {
 # The same, with the data disk whether mounted or not; unknown if that is missing or cannot be read.
 cluster_data() {
   local data
+  # A restore that did not finish has left nothing to start from.
+  [[ ! -e $STATE/restoring ]] || { echo none && return; }
   data=$(card_data)
   if [[ $data == none ]]; then disk_data; else echo "$data"; fi
 }
