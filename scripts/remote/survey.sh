@@ -31,7 +31,6 @@ report_bundle() {
 report_cluster() {
   local data
   data=$(cluster_data)
-  [[ $data != unknown ]] || fail "nodes.$NODE_NAME.dataDisk: $(disk_faults | sed '/^::fact /d; s/\t/\n/')"
   flag inUse is_in_use
   fact data "$data"
   fact authority "$(cluster_authority)"
@@ -40,8 +39,7 @@ report_cluster() {
   flag permit test -e "$PERMIT"
   if [[ $data == etcd ]] && cluster_running && api_ready; then
     fact serving true
-    fact nodes "$(cluster_kubectl get --raw /api/v1/nodes --request-timeout=5s 2>/dev/null)"
-    fact members "$(etcd_members)"
+    report_view
   fi
 }
 

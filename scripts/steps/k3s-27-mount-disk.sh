@@ -9,11 +9,7 @@ source "$BRAMBLE_LIB"
 [[ -n $DATA_DISK && $BUNDLE -ef $ACTIVE ]] || exit 0
 
 stop_node() {
-  if [[ $ROLE == server ]] && cluster_running && api_ready; then
-    wait_for 60 can_be_spared ||
-      fail "Stopping this server to move its data would cost etcd its quorum: another server is down." \
-        "Bring that server back, or remove its entry, and run \`pulumi up\` again."
-  fi
+  require_spare
   [[ $(card_data) == none ]] || stop_containers
 }
 
@@ -73,7 +69,7 @@ take_over() {
   if [[ ! -e $1.bramble-moved ]]; then
     rm "$gate"
     systemctl daemon-reload
-    [[ $(card_data) == none ]] || resume_cluster
+    [[ $(card_data) == none ]] || resume_cluster || true
   fi
   fail "$1 could not be moved to the data disk. Nothing was lost." "Mend the cause, and run \`pulumi up\` again."
 }

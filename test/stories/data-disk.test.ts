@@ -56,7 +56,10 @@ describe("a server with a data disk", function () {
     await lab.eventually("the steps to stop", () => on(host, "systemctl is-failed k3s-bootstrap"));
     assert.notEqual((await lab.ssh(host, "systemctl start k3s", { root: true })).status, 0);
     assert.match(await stack.refused(), /LABEL=ssd .* is missing/);
-    assert.equal(await on(host, "find /var/lib/rancher /var/lib/kubelet | xargs"), `/var/lib/rancher ${data} /var/lib/kubelet`);
+    assert.equal(
+      await on(host, "find /var/lib/rancher /var/lib/kubelet | xargs"),
+      `/var/lib/rancher ${data} /var/lib/kubelet`,
+    );
   });
 
   it("comes back with its data on a re-imaged card", async () => {

@@ -71,14 +71,18 @@ function checkDisk(node: Seen, facts: DiskFacts, spec: Spec): Finding[] {
   }
   if (facts.dataDiskBlank) {
     const filesystem = node.dataDisk.filesystem ?? "ext4";
-    findings.push(warning(`${where} ${facts.dataDiskBlank} is blank, and will be formatted as ${filesystem}.`));
+    findings.push(
+      warning(`${where} ${facts.dataDiskBlank} is blank, and will be formatted as ${filesystem}.`),
+    );
   }
   if (node.standing === "ours" && node.report.running && !facts.dataDiskInUse) {
     findings.push(warning(`${where} The node and its pods will stop while its data moves to the disk.`));
   }
   if (facts.rootFilesystem === "overlay") {
     findings.push(
-      warning(`${where} The root is an overlay. If a reboot resets it, the node needs \`pulumi up\` to start.`),
+      warning(
+        `${where} The root is an overlay. If a reboot resets it, the node needs \`pulumi up\` to start.`,
+      ),
     );
   }
   return findings;

@@ -4,13 +4,17 @@ import type { DataDisk } from "./keys";
 import { foldersOf, optionsOf, subvolumeOf } from "./mounts";
 
 const unfitOptions: [pattern: RegExp, why: string][] = [
-  [/^(ro|noexec|users?|noload|norecovery|rescue=.*)$/, "the node must write to the disk and run programs from it"],
+  [
+    /^(ro|noexec|users?|noload|norecovery|rescue=.*)$/,
+    "the node must write to the disk and run programs from it",
+  ],
   [/^subvolid=/, "a subvolume is named with subvol="],
   [/^(r?bind|move|remount|loop(=.*)?|x-systemd\.automount|X-mount\..*)$/, "the disk must be mounted plainly"],
 ];
 
 /** A mount there would hide the system's own files, or Bramble's. */
-const systemFolder = /^\/((home|mnt|media|opt|srv|var|var\/lib)?|(boot|dev|etc|proc|run|sys|tmp|usr|var\/lib\/bramble)(\/.*)?)$/;
+const systemFolder =
+  /^\/((home|mnt|media|opt|srv|var|var\/lib)?|(boot|dev|etc|proc|run|sys|tmp|usr|var\/lib\/bramble)(\/.*)?)$/;
 
 function checkDisk(disk: DataDisk, key: string): Finding[] {
   const findings: Finding[] = [];
