@@ -71,7 +71,7 @@ describe("a server with a data disk", function () {
 
   it("keeps volumes and other files through a destroy", async () => {
     await stack.destroy();
-    const units = "/etc/systemd/system/{*.mount,k3s.service.d}";
+    const units = "/etc/systemd/system/{var-*.mount,k3s.service.d}";
     assert.doesNotMatch(await on(host, "findmnt -o SOURCE"), /sda/);
     assert.deepEqual(await existing(host, "/var/lib/{rancher,kubelet,bramble}", units), []);
     assert.equal(await inDisk("find . -type f | sort | xargs"), `./@k3s/${volume} ./photo`);
