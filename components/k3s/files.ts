@@ -4,7 +4,7 @@ import { isServer, type NodeSpec, type Spec } from "../spec/schema";
 import { formatConfig, listOf, nodeConfig, tokenPaths, userConfig } from "./config";
 
 const releases = "https://github.com/k3s-io/k3s/releases/download";
-const credentialKeys = /^(etcd-s3-(access-key|secret-key|session-token|proxy)|vpn-auth)$/;
+export const credentialKeys = /^(etcd-s3-(access-key|secret-key|session-token|proxy)|vpn-auth)$/;
 
 /** Pulumi says which top-level keys hold a secret, but not where in them. */
 function holdsSecret(spec: Spec, node: NodeSpec): boolean {

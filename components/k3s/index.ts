@@ -1,4 +1,5 @@
 import type { Distribution } from "../distribution";
+import { adoption } from "./adoption";
 import { check, checkFounding } from "./checks";
 import { tokenPaths } from "./config";
 import { dualStack } from "./dual-stack";
@@ -9,7 +10,7 @@ import { registries } from "./registries";
 import { snapshots } from "./snapshots";
 
 export const k3s: Distribution = {
-  features: [{ check, files, settings }, dualStack, registries, snapshots],
+  features: [{ check, files, settings }, dualStack, registries, snapshots, adoption],
   checkUpgrade,
   fixed,
   checkFounding,

@@ -11,7 +11,7 @@ const rejoin = (name: string) =>
 
 function checkIdentity(node: Seen, { spec }: Situation): Finding[] {
   const { report } = node;
-  if (report.name !== node.name) {
+  if (report.name && report.name !== node.name) {
     return [
       refusal(
         `${describe(node)} is this cluster's node ${report.name}, and a node cannot be renamed.`,

@@ -17,14 +17,18 @@ export function decideFounding(servers: Candidate[], preferred: string): { name:
   const holder = servers.find(({ report }) => report?.data === "etcd");
   if (holder) return { name: holder.name, permit: false };
 
-  const doubtful = servers.filter(({ report }) => report?.data !== "none" || report.running);
+  // An adopted server's SQLite data moves to etcd by the same permit.
+  const adopted = servers.find(({ report }) => report?.data === "sqlite");
+  const doubtful = servers.filter(
+    ({ report }) => !report || (!adopted && (report.data !== "none" || report.running)),
+  );
   if (doubtful.length > 0) {
     throw new Failure(
       `No cluster was founded, because ${namesOf(doubtful)} did not answer that it is blank.\n` +
         "Check that host, and run `pulumi up` again.",
     );
   }
-  return { name: servers.find(({ report }) => report?.permit)?.name ?? preferred, permit: true };
+  return { name: (adopted ?? servers.find(({ report }) => report?.permit))?.name ?? preferred, permit: true };
 }
 
 /** Whether the declared servers still hold the cluster that an earlier run founded. */
@@ -35,6 +39,20 @@ export function checkStillThere(spec: Spec, held: string | undefined, founded: s
       `This stack has a cluster, but ${held ? "its servers are now in another one" : "every declared server is blank"}.`,
       "Bramble never founds a second one. Put a server that holds its data back in `nodes`, or name a",
       "snapshot in restore.snapshot. To give the cluster up and start anew, run `pulumi destroy`.",
+    ),
+  ];
+}
+
+/** A stack that has never had the cluster has generated other tokens than those in its snapshot. */
+export function checkRestoreIntoNewStack(
+  { restore, token, agentToken }: Spec,
+  held: string | undefined,
+): Finding[] {
+  if (!restore.snapshot || held || (token && agentToken)) return [];
+  return [
+    refusal(
+      "restore.snapshot: this stack is new, so it needs both tokens of the cluster that took the snapshot.",
+      "Set `token` and `agentToken` from the files beside it, with `pulumi config set --secret`.",
     ),
   ];
 }

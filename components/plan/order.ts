@@ -2,6 +2,7 @@ import { chunks } from "../lists";
 import { isServer, type NodeSpec } from "../spec/schema";
 import { memberOf } from "../survey/cluster-view";
 import {
+  hasJoined,
   isHealthyMember,
   isMember,
   type Seen,
@@ -21,7 +22,13 @@ export function chooseLeader(situation: Situation): Seen | undefined {
     situation.seen.filter((node) => node.report.orders.LEADER === server.name).length;
   const members = servers.filter(isMember).toSorted((a, b) => votes(b) - votes(a));
   const survivor = members.find(({ name }) => name === situation.spec.restore.survivor);
-  return survivor ?? members[0] ?? servers.find((server) => server.report.permit) ?? servers[0];
+  return (
+    survivor ??
+    members[0] ??
+    servers.find((server) => hasJoined(server) && server.report.data === "sqlite") ??
+    servers.find((server) => server.report.permit) ??
+    servers[0]
+  );
 }
 
 /** Groups of nodes. A group is activated together, once the group before it is done. */

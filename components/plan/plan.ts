@@ -3,6 +3,7 @@ import type { LocalFiles } from "../bundle/local-files";
 import { featuresOf } from "../features";
 import type { Finding } from "../findings";
 import { isServer, type NodeSpec, type Spec } from "../spec/schema";
+import { checkAdoption } from "./adoption";
 import { checkChanges } from "./check-changes";
 import { checkHosts } from "./check-hosts";
 import { checkQuorum } from "./check-quorum";
@@ -37,6 +38,7 @@ export function makePlan(situation: Situation, local: LocalFiles, now: string): 
   const findings = [
     ...checkHosts(situation, local),
     ...featuresOf(spec).flatMap((feature) => feature.checkHosts?.(situation) ?? []),
+    ...checkAdoption(situation),
     ...checkChanges(situation),
     ...checkVersion(situation),
     ...checkRestore(situation),

@@ -6,7 +6,7 @@ import type { HostReport } from "../survey/report";
 import type { Survey } from "../survey/survey";
 
 /**
- * - ours: this stack has activated it
+ * - ours: this stack has activated it, or is taking it over
  * - blank: it holds no cluster
  * - leftover: it missed the destroy of a stack that other hosts saw go
  * - foreign: it holds some other cluster
@@ -17,6 +17,8 @@ export type Standing = "ours" | "blank" | "leftover" | "foreign";
 export interface Seen extends NodeSpec {
   report: HostReport;
   standing: Standing;
+  /** It is ours only because `adopt` takes it over. */
+  adopted: boolean;
   bundle: Bundle;
 }
 
@@ -42,18 +44,21 @@ export function standingOf(report: HostReport, owner: string, destroyed: string[
   return destroyed.includes(report.owner) ? "leftover" : "foreign";
 }
 
+/** `adopting` is the authority of the cluster that is being taken over. */
 export function assess(
   spec: Spec,
   survey: Survey,
   owner: string,
   bundleOf: (node: NodeSpec) => Bundle,
+  adopting?: string,
 ): Situation {
   const destroyed = [...survey.values()].flatMap(({ report }) => report?.destroyed ?? []);
   const seen = spec.nodes.flatMap((node): Seen[] => {
     const report = survey.get(node.name)?.report;
-    return report
-      ? [{ ...node, report, standing: standingOf(report, owner, destroyed), bundle: bundleOf(node) }]
-      : [];
+    if (!report) return [];
+    const found = standingOf(report, owner, destroyed);
+    const adopted = found === "foreign" && report.authority === adopting;
+    return [{ ...node, report, standing: adopted ? "ours" : found, adopted, bundle: bundleOf(node) }];
   });
   const cluster = clusterView(seen.filter(isMember).map((node) => node.report));
   const belongs = (name: string) => cluster?.nodes.some((node) => node.name === name) ?? seen.some(isMember);
@@ -80,6 +85,10 @@ export function changedFiles({ bundle, report }: Seen): Bundle["hostFiles"] {
   return bundle.hostFiles.filter((file) => report.digests[file.path] !== sha256(file.text));
 }
 
+/** The files that the service read at its start, and that activation would take away. */
+export const droppedFiles = ({ bundle, report }: Seen): string[] =>
+  report.restartFiles.filter((path) => !bundle.hostFiles.some((file) => file.path === path));
+
 export const willUpgrade = (node: Seen, spec: Spec): boolean =>
   hasJoined(node) && (node.report.settings.VERSION ?? spec.version) !== spec.version;
 
@@ -87,8 +96,8 @@ export const willReboot = (node: Seen): boolean => hasJoined(node) && node.repor
 
 /** As far as can be told beforehand: a user's step may drop other flags, and the node checks again. */
 export function willRestart(node: Seen, spec: Spec): boolean {
-  const { standing, report, bundle } = node;
-  const dropsFile = report.restartFiles.some((path) => !bundle.hostFiles.some((file) => file.path === path));
+  const { standing, report } = node;
+  const dropsFile = droppedFiles(node).length > 0;
   const changesFile = changedFiles(node).some((file) => file.restarts);
   return (
     standing === "ours" &&

@@ -14,6 +14,8 @@ export interface Context extends Scope {
   plan: Plan;
   owner: Owner;
   tokens: Tokens;
+  /** The authority of the cluster whose hosts `adopt` takes over. */
+  adopting?: string;
   bundleOf(node: NodeSpec): Bundle;
 }
 

@@ -2,7 +2,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import { randomUUID } from "node:crypto";
 import { refuseIfAny } from "../findings";
 import type { Founded } from "../operator/found";
-import { checkStillThere } from "../plan/founding";
+import { checkRestoreIntoNewStack, checkStillThere } from "../plan/founding";
 import { valueOf } from "../spec/arguments";
 import { isServer } from "../spec/schema";
 import { type Context, staged } from "./context";
@@ -29,6 +29,8 @@ export async function found(context: Context, after: pulumi.Resource[]): Promise
   const founded = await valueOf(result);
   if (plan.surveyed && founded && founded.run !== run) {
     refuseIfAny(checkStillThere(spec, plan.authority, founded.authority));
+  } else if (plan.surveyed && !founded) {
+    refuseIfAny(checkRestoreIntoNewStack(spec, plan.authority));
   }
   return { resource, authority: result.authority };
 }

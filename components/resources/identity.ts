@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { RandomPassword } from "@pulumi/random";
 import { createHmac } from "node:crypto";
 import type { Materials } from "../bundle/bundle";
+import type { Tokens } from "../bundle/types";
 import { valueOf } from "../spec/arguments";
 import type { Spec } from "../spec/schema";
 
@@ -16,6 +17,11 @@ export function makeTokens(name: string, parent: pulumi.Resource) {
   return pulumi.all([generate("server"), generate("agent")]);
 }
 
+export const chooseTokens = (spec: Spec, otherwise: Tokens): Tokens => ({
+  server: spec.token ?? otherwise.server,
+  agent: spec.agentToken ?? otherwise.agent,
+});
+
 /** The tokens, and the id with which the stack marks its hosts. */
 export async function makeIdentity(name: string, parent: pulumi.Resource, spec: Spec): Promise<Identity> {
   // Made even beside the user's own tokens: the id is derived from one, and must never change.
@@ -24,7 +30,7 @@ export async function makeIdentity(name: string, parent: pulumi.Resource, spec: 
   const derive = (purpose: string) => createHmac("sha256", server).update(purpose).digest("hex");
 
   return {
-    tokens: { server: spec.token ?? server, agent: spec.agentToken ?? agent },
+    tokens: chooseTokens(spec, { server, agent }),
     owner: { id: derive("owner").slice(0, 32), stack: `${pulumi.getProject()}/${pulumi.getStack()}` },
     digestKey: derive("digest"),
     settled: generated,

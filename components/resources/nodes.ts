@@ -28,6 +28,7 @@ export function stage(context: Context, after: pulumi.Resource): pulumi.Resource
         secretFiles: secret,
         artifacts: spec.artifacts,
         claim: {
+          ADOPT: context.adopting,
           STACK: context.owner.stack,
           WIPE: node.wipe,
           ...(node.wipe ? uninstallSettings(spec.uninstall) : {}),

@@ -10,8 +10,9 @@ import { checkBundleSize } from "../spec/limits";
 import { parseSpec } from "../spec/parse";
 import type { NodeSpec, Spec } from "../spec/schema";
 import { survey } from "../survey/survey";
+import { adopt, checkAdoptedTokens } from "./adoption";
 import { type Context, stopAt } from "./context";
-import { makeIdentity } from "./identity";
+import { chooseTokens, makeIdentity } from "./identity";
 
 function report(findings: Finding[], parent: pulumi.Resource): void {
   for (const text of textsOf(findings, "warning")) void pulumi.log.warn(text, parent);
@@ -28,22 +29,25 @@ export async function prepare(name: string, parent: pulumi.Resource, args: Clust
   const { local, findings } = readLocalFiles(spec);
   report([...parsed.findings, ...findings], parent);
 
-  const { settled, ...identity } = await makeIdentity(name, parent, spec);
-  const { owner, tokens } = identity;
-  const bundles = new Map(
-    spec.nodes.map((node) => [node.name, renderBundle(spec, node, { ...identity, local })]),
-  );
+  const identity = await makeIdentity(name, parent, spec);
+  const { owner, digestKey, settled } = identity;
+  const canSurvey = !pulumi.runtime.isDryRun() || (spec.survey && (await valueOf(resolved.settled)));
+  const sightings = canSurvey ? await survey(spec.nodes.map((node) => stopAt(node, spec, owner))) : undefined;
+
+  const adopted = await adopt({ name, parent }, spec, identity, sightings);
+  const adopting = spec.adopt ? adopted.authority : undefined;
+  const tokens = chooseTokens(spec, adopted.tokens ?? identity.tokens);
+  const materials = { local, tokens, owner, digestKey };
+  const bundles = new Map(spec.nodes.map((node) => [node.name, renderBundle(spec, node, materials)]));
   const bundleOf = (node: NodeSpec) => bundles.get(node.name) as Bundle;
   refuseIfAny(spec.nodes.flatMap((node) => checkBundleSize(node.name, bundleOf(node).plain)));
 
-  let plan = planFromConfig(spec);
-  if (!pulumi.runtime.isDryRun() || (spec.survey && (await valueOf(resolved.settled)))) {
-    const sightings = await survey(spec.nodes.map((node) => stopAt(node, spec, owner)));
-    plan = makePlan(assess(spec, sightings, owner.id, bundleOf), local, new Date().toISOString());
-    report(plan.findings, parent);
-  }
+  const plan = sightings
+    ? makePlan(assess(spec, sightings, owner.id, bundleOf, adopting), local, new Date().toISOString())
+    : planFromConfig(spec);
+  report([...plan.findings, ...checkAdoptedTokens(spec, adopted)], parent);
 
   const known = pulumi.unsecret(pulumi.all([settled, resolved.settled]).apply(() => true));
   const whenSettled = <T>(value: pulumi.Input<T>) => known.apply(() => value) as pulumi.Output<T>;
-  return { name, parent, whenSettled, spec, plan, owner, tokens, bundleOf };
+  return { name, parent, whenSettled, spec, plan, owner, tokens, adopting, bundleOf };
 }

@@ -20,6 +20,7 @@ precondition() {
 grant_permit() {
   case $GRANT:$(cluster_data) in
     found:none | restore:none) ! cluster_running ;;
+    found:sqlite) true ;;
     reset:etcd) ! api_ready ;;
     *) false ;;
   esac || fail "The host has changed since it was surveyed, so it gets no permit to $GRANT." "Run \`pulumi up\` again."

@@ -11,9 +11,9 @@ refuse_founding_arguments < <(extra_arguments)
 join=$(setting "$STATE/join" JOIN_ADDRESS)
 
 [[ ! -e $STATE/restoring ]] || fail "k3s does not start: a restore has not finished." "Run \`pulumi up\`."
-if [[ $ROLE == server && $(cluster_data) == none ]] && grep -qsx found "$PERMIT" && rm "$PERMIT"; then
+if [[ $ROLE == server && $(cluster_data) == @(none|sqlite) ]] && grep -qsx found "$PERMIT" && rm "$PERMIT"; then
   arguments+=(--cluster-init)
-elif [[ -n $join ]]; then
+elif [[ -n $join && $(cluster_data) != sqlite ]]; then
   arguments+=(--server "$(server_url "$join")")
 elif [[ $ROLE == agent || ! -d $DATA_DIR/server/db/etcd/member/wal ]]; then
   fail "k3s does not start: this node has no data, no permit to found a cluster and no server to join." \

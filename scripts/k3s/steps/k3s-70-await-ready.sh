@@ -29,8 +29,10 @@ stop_if_hopeless() {
   (($(property NRestarts) < restarts + 3)) || give_up "k3s keeps exiting."
 }
 
+is_recent() { [[ -n $1 ]] && (($(date -d "$1" +%s) >= $(stat -c %Y "$RUN/started-with"))); }
+
 is_done() {
-  local node renewed started
+  local node
   missing="$unit has not started"
   if [[ $(property ActiveState) != active ]]; then
     stop_if_hopeless
@@ -49,11 +51,10 @@ is_done() {
   [[ $node == *" Ready=True"* ]] || return 1
   missing="it is not a voting member of etcd"
   [[ $ROLE == agent ]] || { [[ $node == *EtcdIsVoter=True* ]] && api_ready; } || return 1
-  # A Node stays Ready for a while after its kubelet stops. The lease carries this host's own clock.
+  # A Node stays Ready for a while after its kubelet stops. Both of these carry this host's own clock.
   missing="its kubelet has not renewed its lease"
-  renewed=$(as_node lease "$NODE_NAME" --namespace kube-node-lease --output 'jsonpath={.spec.renewTime}') || return 1
-  started=$(stat -c %Y "$RUN/started-with")
-  [[ -n $renewed ]] && (($(date -d "$renewed" +%s) >= started))
+  is_recent "$(as_node node "$NODE_NAME" --output 'jsonpath={.status.conditions[?(@.type=="Ready")].lastHeartbeatTime}')" ||
+    is_recent "$(as_node lease "$NODE_NAME" --namespace kube-node-lease --output 'jsonpath={.spec.renewTime}')"
 }
 
 wait_for "$READY_SECONDS" is_done || give_up "After timeouts.readySeconds ($READY_SECONDS), $missing."

@@ -1,0 +1,53 @@
+import { Failure, type Finding, refusal, warning } from "../findings";
+import { namesOf } from "../lists";
+import type { NodeSpec } from "../spec/schema";
+import { describe } from "../ssh/target";
+import type { HostReport } from "../survey/report";
+import type { Survey } from "../survey/survey";
+import { changedFiles, droppedFiles, type Situation } from "./situation";
+
+/** The server whose cluster `adopt` means: the stack's own if it has one, or else the only one there is. */
+export function adoptionSource(
+  servers: NodeSpec[],
+  sightings: Survey,
+  owner: string,
+): { node: NodeSpec; report: HostReport } | undefined {
+  const holders = servers.flatMap((node) => {
+    const report = sightings.get(node.name)?.report;
+    return report && !node.wipe && ["etcd", "sqlite"].includes(report.data) ? [{ node, report }] : [];
+  });
+  const ours = holders.find(({ report }) => report.owner === owner);
+  if (ours || new Set(holders.map(({ report }) => report.authority)).size <= 1) return ours ?? holders[0];
+  throw new Failure(
+    `adopt: ${namesOf(holders.map(({ node }) => node))} are not all in one cluster.\n` +
+      "List the servers of one cluster only, or set `wipe: true` on the others.",
+  );
+}
+
+export function checkAdoption({ spec, seen, unseen }: Situation): Finding[] {
+  if (!spec.adopt) return [];
+  const adopted = seen.filter((node) => node.adopted);
+  if (adopted.length === 0) {
+    return unseen.length > 0
+      ? []
+      : [warning("adopt: there is nothing left to take over. Take the setting out.")];
+  }
+  // Another stack's node: settings that were lost with the old config must not go unnoticed.
+  const differences = adopted
+    .filter(({ report }) => report.settings.VERSION)
+    .flatMap((node) => {
+      const changed = changedFiles(node).flatMap(({ path, restarts }) =>
+        restarts && !path.endsWith(".service") ? path : [],
+      );
+      const paths = [...changed, ...droppedFiles(node)];
+      if (paths.length === 0) return [];
+      return refusal(
+        `adopt: this config would change ${paths.join(" and ")} on ${describe(node)}.`,
+        "Read that on the node, and put its settings in the config. Make other changes in a later run.",
+      );
+    });
+  return [
+    warning(`This stack takes over ${namesOf(adopted)}. Its \`pulumi destroy\` will uninstall them.`),
+    ...differences,
+  ];
+}

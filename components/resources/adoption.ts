@@ -1,0 +1,75 @@
+import { local } from "@pulumi/command";
+import * as pulumi from "@pulumi/pulumi";
+import type { Tokens } from "../bundle/types";
+import { type Finding, refusal, warning } from "../findings";
+import { adoptionSource } from "../plan/adoption";
+import { valueOf } from "../spec/arguments";
+import { isServer, type Spec } from "../spec/schema";
+import { visit } from "../ssh/visit";
+import type { Survey } from "../survey/survey";
+import { stopAt } from "./context";
+import type { Identity } from "./identity";
+
+/** What a stack knows of a cluster that it took over rather than founded. */
+export interface Adopted {
+  tokens?: Tokens;
+  authority?: string;
+}
+
+async function readFromServer(
+  spec: Spec,
+  identity: Identity,
+  sightings: Survey,
+): Promise<Adopted | undefined> {
+  const source = adoptionSource(spec.nodes.filter(isServer), sightings, identity.owner.id);
+  if (!source) return undefined;
+  const { target, settings } = stopAt(source.node, spec, identity.owner);
+  const facts = await visit(target, "read-tokens", { settings, seconds: 60 });
+  const [server = "", agent = ""] = [facts.server?.[0], facts.agent?.[0]];
+  // The move to etcd is the one moment at which k3s lets agents be given a token of their own.
+  const separate = agent === server && source.report.data === "sqlite";
+  return {
+    tokens: { server, agent: separate ? identity.tokens.agent : agent },
+    authority: source.report.authority,
+  };
+}
+
+/**
+ * With `adopt`, reads the tokens from a server. The resource runs nothing: it is where the state keeps
+ * them once the setting is gone, so every stack has one.
+ */
+export async function adopt(
+  scope: { name: string; parent: pulumi.Resource },
+  spec: Spec,
+  identity: Identity,
+  sightings: Survey | undefined,
+): Promise<Adopted> {
+  const read = spec.adopt && sightings ? await readFromServer(spec, identity, sightings) : undefined;
+  const saved = new local.Command(
+    `${scope.name}-adopted`,
+    { stdin: pulumi.secret(identity.settled.apply(() => JSON.stringify(read ?? {}))) },
+    { parent: scope.parent, ignoreChanges: read ? [] : ["stdin"] },
+  );
+  return read ?? JSON.parse((await valueOf(saved.stdin)) ?? "{}");
+}
+
+export function checkAdoptedTokens(spec: Spec, { tokens }: Adopted): Finding[] {
+  if (!tokens || !spec.adopt) return [];
+  // A token in its long form ends in the password.
+  const differs = (given: string | undefined, held: string) =>
+    given && given !== held && !given.endsWith(`:${held}`);
+  if (differs(spec.token, tokens.server) || differs(spec.agentToken, tokens.agent)) {
+    return [
+      refusal(
+        "adopt: `token` or `agentToken` is not the cluster's.",
+        "Take them out: they are read from a server.",
+      ),
+    ];
+  }
+  if (tokens.server !== tokens.agent) return [];
+  return [
+    warning(
+      "adopt: this cluster has no separate agent token, and k3s cannot add one. Its agents hold the server token.",
+    ),
+  ];
+}

@@ -1,0 +1,157 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import * as lab from "../lab/client";
+import { existing, fetchUrl, on, reimage, starts, useHosts } from "./support/hosts";
+import { deployGuardedPod, runningPod } from "./support/pods";
+import { agent, server, Stack, version } from "./support/stack";
+import { whileWriting } from "./support/writer";
+
+const data = "/var/lib/rancher/k3s";
+
+/** As k3s's own installer leaves a host: flags in the unit, the token in its environment file. */
+const installByHand = (host, unit, flags, environment = "") =>
+  on(
+    host,
+    `curl -fsSL -o /usr/local/bin/k3s http://10.77.0.1/k3s/${version}/k3s; chmod +x /usr/local/bin/k3s
+    cat >/etc/systemd/system/${unit}.service.env
+    printf '%s\\n' [Service] Type=notify KillMode=process Delegate=yes Restart=always EnvironmentFile=/etc/systemd/system/%n.env \\
+      'ExecStart=/usr/local/bin/k3s ${flags}' [Install] WantedBy=multi-user.target >/etc/systemd/system/${unit}.service
+    systemctl enable --now ${unit}`,
+    environment,
+  );
+
+describe("a cluster that is adopted, and outlives its laptop and its servers", function () {
+  this.bail(true);
+  const hosts = useHosts(5);
+  const [a, b, c, d, e] = hosts;
+  const stacks = [];
+  let stack, pod, snapshot;
+
+  const writing = (action) => whileWriting(stack, hosts.map(lab.address), action);
+  const newStack = async (config) => stacks.push((stack = await Stack.create(config)));
+  after(() => stacks.forEach((each) => each.discard()));
+
+  before(async () => {
+    await installByHand(a, "k3s", `server --node-name a --tls-san ${lab.address(a)} --cluster-domain home`);
+    const token = await on(a, `cat ${data}/server/node-token`);
+    await installByHand(
+      d,
+      "k3s-agent",
+      "agent --node-name=d",
+      `K3S_URL=https://${lab.address(a)}:6443\nK3S_TOKEN=${token}\n`,
+    );
+    await newStack({ nodes: { a: server(a), b: server(b), c: server(c), d: agent(d) }, adopt: true });
+    const kubeconfig = await on(a, "cat /etc/rancher/k3s/k3s.yaml");
+    fs.writeFileSync(stack.kubeconfig, kubeconfig.replace("127.0.0.1", lab.address(a)));
+    pod = await deployGuardedPod(stack, "d");
+  });
+
+  it("says which flags of the old unit the config lacks", async () => {
+    assert.match(
+      await stack.refused(),
+      /a \(.*\) runs k3s with settings that the stack config lacks[^]*cluster-domain: "home"/,
+    );
+  });
+
+  it("backs it up, moves it to etcd and grows it to three, with its workloads and agents", () =>
+    writing(async () => {
+      stack.config.network = { domain: "home" };
+      await stack.up();
+      assert.deepEqual(await stack.nodesThatAre("Ready"), ["a", "b", "c", "d"]);
+      assert.deepEqual(await stack.nodesThatAre("EtcdIsVoter"), ["a", "b", "c"]);
+      assert.equal(await runningPod(stack), pod);
+      await on(a, `test -e ${data}/before-bramble/server/db/state.db`);
+      await on(d, "! grep -rqsFf - /etc /var/lib/bramble", await on(a, "cat /etc/rancher/k3s/server-token"));
+    }));
+
+  it("is taken into a new stack, and nothing restarts", () =>
+    writing(async () => {
+      const { config, kubeconfig } = stack;
+      const before = await starts(a, b, c, d);
+      const web = () => stack.kubectl("get", "pods", "--namespace=bootstrap-http", "--output=name");
+      const webBefore = await web();
+      await newStack(config);
+      fs.copyFileSync(kubeconfig, stack.kubeconfig);
+      await stack.up();
+      assert.deepEqual(await starts(a, b, c, d), before);
+      assert.equal(await web(), webBefore);
+      // From here on, the tokens come from the new state alone.
+      delete stack.config.adopt;
+    }));
+
+  it("goes on from one survivor of three, once that is named", () =>
+    writing(async () => {
+      await Promise.all([lab.off(a), reimage(c)]);
+      delete stack.config.nodes.a;
+      await lab.eventually("b to lose its quorum", () =>
+        on(b, "! k3s kubectl get --raw /readyz --request-timeout=3s"),
+      );
+      assert.match(await stack.refused(), /etcd has no quorum[^]*restore\.survivor: b/);
+
+      delete stack.config.nodes.c;
+      stack.config.restore = { survivor: "b" };
+      await stack.up();
+      delete stack.config.restore;
+      await stack.connect();
+      assert.deepEqual(await stack.nodesThatAre("EtcdIsVoter"), ["b"]);
+      assert.equal((await stack.get("nodes")).items.length, 2);
+    }));
+
+  it("renews certificates that have expired, and the kubeconfig", () =>
+    writing(async () => {
+      const tls = `${data}/server/tls`;
+      await on(
+        b,
+        `cd ${tls}
+        openssl x509 -in client-admin.crt -CA client-ca.crt -CAkey client-ca.key -out client-admin.crt \\
+          -not_before 20200101000000Z -not_after 20210101000000Z
+        sed -i "s|client-certificate-data: .*|client-certificate-data: $(base64 -w0 client-admin.crt)|" /etc/rancher/k3s/k3s.yaml`,
+      );
+      const { kubeconfig } = await stack.outputs();
+      assert.match(await stack.up(), /b \(.*\): its certificates expire on 2021-01-01/);
+      await on(b, `openssl x509 -in ${tls}/client-admin.crt -noout -checkend ${300 * 86400}`);
+      assert.notEqual((await stack.outputs()).kubeconfig, kubeconfig);
+    }));
+
+  it("hands a snapshot to the operator, with its tokens", async () => {
+    await stack.kubectl("create", "configmap", "in-the-snapshot");
+    const { status, stdout, stderr } = await lab.run([
+      "node",
+      "bin/bramble.js",
+      "snapshot",
+      `${stack.folder}/backups`,
+      "--stack",
+      stack.name,
+    ]);
+    assert.equal(status, 0, stderr);
+    snapshot = stdout.trim();
+    assert.equal(
+      fs.readFileSync(`${snapshot}.token`, "utf8"),
+      await on(b, "cat /etc/rancher/k3s/server-token"),
+    );
+    assert.equal(fs.statSync(snapshot).mode & 0o777, 0o600);
+  });
+
+  it("never founds on a blank host in the last server's place, but restores there", async () => {
+    const clusterId = await stack.clusterId();
+    await lab.off(b);
+    stack.config.nodes.b = server(e);
+    assert.match(await stack.upFails(), /every declared server is blank[^]*restore\.snapshot/);
+    assert.deepEqual(await existing(e, "/usr/local/bin/k3s"), []);
+
+    stack.config.restore = { snapshot };
+    await stack.up();
+    const old = fs.readFileSync(stack.kubeconfig, "utf8");
+    fs.writeFileSync(stack.kubeconfig, old.replace(lab.address(b), lab.address(e)));
+    assert.equal(await stack.clusterId(), clusterId);
+    await stack.kubectl("get", "configmap", "in-the-snapshot");
+    assert.deepEqual(await stack.nodesThatAre("Ready"), ["b", "d"]);
+    const leader = async () => (await fetchUrl(`http://${lab.address(d)}/k3s/k3s-leader`)).body;
+    await lab.eventually(
+      "bootstrap-http to name the new server",
+      async () => (await leader()) === lab.address(e),
+      120,
+    );
+    await stack.assertNoDiff();
+  });
+});
