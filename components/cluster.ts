@@ -57,8 +57,11 @@ export class Cluster extends pulumi.ComponentResource {
     const run = exchange
       ? answerCards(name, this, args, exchange).then(unknownOutputs)
       : build(name, this, args);
-    const built = run.catch((error: unknown) => {
-      throw error instanceof Failure ? new pulumi.RunError(error.message) : error;
+    // A failure ends the program as an unhandled rejection. Passed on to the outputs, each would print it again.
+    const built = new Promise<Outputs>((resolve) => {
+      void run.then(resolve, (error: unknown) => {
+        throw error instanceof Failure ? new pulumi.RunError(error.message) : error;
+      });
     });
 
     this.kubeconfig = pulumi.output(built.then((outputs) => outputs.kubeconfig));

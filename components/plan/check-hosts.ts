@@ -17,7 +17,7 @@ function checkOwner(node: Seen): Finding[] {
     return [warning(`${describe(node)} missed a \`pulumi destroy\`. Its uninstall will be finished first.`)];
   }
   if (standing !== "foreign") {
-    return wipe
+    return wipe && !report.facts.dataDiskForeign
       ? [warning(`nodes.${name}.wipe: the host holds no other cluster. Take the setting out.`)]
       : [];
   }

@@ -10,6 +10,8 @@ refuse_foreign() {
     "To erase it, set nodes.$NODE_NAME.wipe: true and run \`pulumi up\` again."
 }
 
+is_adopted() { [[ -n ${ADOPT:-} && $(cluster_authority) == "$ADOPT" ]]; }
+
 claim_card() {
   ! card_is_ours && card_is_in_use || return 0
   may_erase "$(setting "$MARK" OWNER)" || refuse_foreign host
@@ -43,8 +45,10 @@ main() {
   [[ $path == end ]] || fail "The connection ended before the whole bundle had come." "Run \`pulumi up\` again."
 
   read_settings < <(grep -E '^DATA_(DIR|DISK)' "$arrived/settings")
-  claim_card </dev/null
-  claim_disk </dev/null
+  if ! is_adopted </dev/null; then
+    claim_card </dev/null
+    claim_disk </dev/null
+  fi
   write_mark
   rm -rf "$STATE/incoming"
   mv "$arrived" "$STATE/incoming"

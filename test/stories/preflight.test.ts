@@ -63,7 +63,7 @@ describe("a preview of hosts that are each unfit in their own way", () => {
     it(`reports ${what}`, () => assert.match(output, pattern));
 
   it("reports them in one message, and changes no host", async () => {
-    assert.equal(new Set(output.match(/Bramble found \d+ problem/g)).size, 1);
+    assert.equal(output.split("Diagnostics:")[1].match(/Bramble found \d+ problem/g).length, 1);
     for (const host of [one, two, three])
       assert.deepEqual(await existing(host, "/var/lib/bramble", "/run/k3s-bootstrap"), []);
   });

@@ -95,6 +95,4 @@ drift_cluster() {
   same_content "$K3S" "$(release_folder)/$(release_binary)" || echo "$K3S was changed"
 }
 
-resume_cluster() { systemctl start --no-block "$(cluster_unit)"; }
-
 admin_kubeconfig() { cat "$ETC/k3s.yaml"; }
