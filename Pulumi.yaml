@@ -1,4 +1,7 @@
 name: bramble
 description: A Kubernetes cluster on your own hosts
-runtime: nodejs
+runtime:
+  name: nodejs
+  # tsx caches what it compiles, which halves the program's start against Pulumi's own ts-node.
+  options: { typescript: false, nodeargs: --require tsx/cjs }
 main: index.ts
