@@ -27,7 +27,6 @@ describe("a server on an awkward host", function () {
   let stack;
 
   before(async () => {
-    await lab.run(["ssh-keygen", "-R", host]);
     await on(host, makeAwkward, password);
     // Every visit needs the password; the test's own `sudo bash -c` does not.
     await on(

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import * as lab from "../lab/client";
-import { existing, on, reimage, starts } from "./support/hosts";
+import { existing, hostNames, on, reimage, starts } from "./support/hosts";
 import { assertSecretsKept } from "./support/secrets";
 import { agent, server, Stack } from "./support/stack";
 
@@ -15,8 +15,7 @@ runcmd:\r
 
 describe("hosts booted from their cards", function () {
   this.bail(true);
-  const first = Number(process.env.BRAMBLE_LAB_FIRST_HOST ?? 1);
-  const [one, two, three] = [0, 1, 2].map((index) => `pi-${first + index}`);
+  const [one, two, three] = hostNames(3);
   let stack, folder, logStart;
 
   const card = (name, file = "user-data") => path.join(folder, name, file);

@@ -77,7 +77,6 @@ describe("a network with a proxy, a registry and firewalls", function () {
     const before = await starts(one);
     await stack.kubectl("run", "puller", "--image=elsewhere.invalid/image:1");
     stack.config.nodes.two = { host: two };
-    await lab.run(["ssh-keygen", "-R", two]);
     await stack.up();
     assert.deepEqual(await stack.nodesThatAre("Ready"), ["one", "two"]);
     assert.deepEqual(await starts(one), before);

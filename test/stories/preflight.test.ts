@@ -27,7 +27,6 @@ describe("a preview of hosts that are each unfit in their own way", () => {
     );
     await on(three, "rm /usr/bin/openssl");
     await lab.off(four);
-    for (const name of [one, three]) await lab.run(["ssh-keygen", "-R", name]);
     stack = await Stack.create({
       nodes: {
         late: server(one, { timezone: "Europe/Pariss" }),

@@ -3,6 +3,7 @@ import * as lab from "../lab/client";
 import { existing, forgetHostKey, on, starts, useHosts } from "./support/hosts";
 import { assertSecretsKept } from "./support/secrets";
 import { agent, server, Stack } from "./support/stack";
+import { addressAfter } from "./support/vip";
 import { whileWriting } from "./support/writer";
 
 const token = `it's "mine": $(reboot) \\n 100% ünï`;
@@ -11,9 +12,10 @@ describe("three servers and an agent", function () {
   this.bail(true);
   const hosts = useHosts(5);
   const [a, b, c, d, e] = hosts;
+  const vip = addressAfter(e);
   let stack;
 
-  const writing = (action) => whileWriting(stack, hosts.map(lab.address), action);
+  const writing = (action) => whileWriting(stack, [vip], action);
   const assertNodes = async (ready, voters) => {
     assert.deepEqual(await stack.nodesThatAre("Ready"), ready);
     assert.deepEqual(await stack.nodesThatAre("EtcdIsVoter"), voters);
@@ -21,7 +23,10 @@ describe("three servers and an agent", function () {
   };
 
   before(async () => {
-    stack = await Stack.create({ nodes: { a: server(a), b: server(b), c: server(c), d: agent(d) } });
+    stack = await Stack.create({
+      nodes: { a: server(a), b: server(b), c: server(c), d: agent(d) },
+      api: { vip },
+    });
     stack.config.token = await stack.secret(token);
   });
   after(() => stack.discard());

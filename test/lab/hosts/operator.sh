@@ -7,7 +7,9 @@ create_home() {
   rm -rf "$home"
   install -d -m 700 "$home" "$home/.ssh" "$home/.pulumi/plugins" "$STATE/backend"
   ssh-keygen -q -t ed25519 -N '' -C bramble-lab -f "$home/.ssh/id_ed25519"
-  printf 'Host *\n  User pi\n  StrictHostKeyChecking accept-new\n' | install -m 600 /dev/stdin "$home/.ssh/config"
+  # shellcheck disable=SC2016 # ssh expands it: stories that run side by side each rewrite a file of their own
+  printf '%s\n' 'User pi' 'StrictHostKeyChecking accept-new' 'UserKnownHostsFile ~/.ssh/${BRAMBLE_LAB_KNOWN_HOSTS}' |
+    install -m 600 /dev/stdin "$home/.ssh/config"
   touch "$home/.ssh/known_hosts"
   # OpenSSH finds the home folder here, and ignores $HOME.
   awk -F: -v OFS=: -v home="$STATE/home" '$3 == 0 { $6 = home } 1' /etc/passwd >"$STATE/etc-passwd"
@@ -30,6 +32,7 @@ lab_run() {
       ;;
   esac
   [[ $1 != pulumi ]] || "$TOOLS/install" node-modules >/dev/null
+  export BRAMBLE_LAB_KNOWN_HOSTS=${BRAMBLE_LAB_KNOWN_HOSTS:-known_hosts}
   BRAMBLE_CACHE=$CACHE exec nsenter --net="$LAN_PATH" unshare --mount --propagation slave \
     "$HOSTS/enter" "$pulumi" "$@"
 }

@@ -1,17 +1,23 @@
 // The lab hosts of a story, and what stories ask of them.
 import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
 import * as lab from "../../lab/client";
 
-// Stories that are run side by side in one lab each take their own range of hosts.
-const first = Number(process.env.BRAMBLE_LAB_FIRST_HOST ?? 1);
+// Stories that are run side by side in one lab each take their own range of hosts, and their own known_hosts.
+const first = Number(process.env.BRAMBLE_LAB_FIRST_HOST ?? 1) + 10 * Number(process.env.MOCHA_WORKER_ID ?? 0);
+process.env.BRAMBLE_LAB_KNOWN_HOSTS = `known_hosts-${first}`;
+const knownHosts = path.join(lab.home, ".ssh", process.env.BRAMBLE_LAB_KNOWN_HOSTS);
+
+export const hostNames = (count) => Array.from({ length: count }, (_, index) => `pi-${first + index}`);
 
 /** The names of `count` hosts. They are blank for the suite that calls this, and off after it. */
 export function useHosts(count) {
-  const hosts = Array.from({ length: count }, (_, index) => `pi-${first + index}`);
+  const hosts = hostNames(count);
   before(async () => {
     await lab.up(0);
     await Promise.all(hosts.map((host) => lab.reimage(host)));
-    for (const host of hosts) await forgetHostKey(host);
+    fs.writeFileSync(knownHosts, "");
   });
   after(() => Promise.all(hosts.map((host) => lab.off(host))));
   return hosts;
@@ -23,8 +29,7 @@ export async function reimage(host, userDataFile) {
   await forgetHostKey(host);
 }
 
-// ssh-keygen rewrites known_hosts, so two at once would undo each other.
-export const forgetHostKey = (host) => lab.run(["ssh-keygen", "-R", lab.address(host)]);
+export const forgetHostKey = (host) => lab.run(["ssh-keygen", "-f", knownHosts, "-R", lab.address(host)]);
 
 /** The trimmed output of a script that must succeed as root. */
 export async function on(host, script, input) {

@@ -1,0 +1,3 @@
+import { describeInterruptions } from "./support/interruption";
+
+describeInterruptions(1);
