@@ -19,6 +19,10 @@ if is_ours && [[ -e $ACTIVE || -e $STAGED/orders ]]; then
   echo "This host is already set up as node $NODE_NAME, and was left as it is."
   exit
 fi
+occupied=$(occupied_folders | paste -sd' ')
+[[ -z $occupied ]] || fail "There are files in $occupied, which the node would write into and an uninstall delete." \
+  "Move them, and run \`pulumi up\`."
+! disk_brings_data || stop_at on_disk ro version_fault
 # What another stack once staged here says nothing about this cluster.
 rm -f "$STAGED/orders" "$STAGED/digest"
 write_mark

@@ -1,5 +1,6 @@
 import { type Finding, refusal } from "../findings";
 import type { Spec } from "../spec/schema";
+import { checkFolders } from "./check-folders";
 import { checkKeys } from "./check-keys";
 import { checkNetwork } from "./check-network";
 import { checkIngress } from "./ingress";
@@ -29,6 +30,7 @@ function checkToken(key: string, token: string | undefined): Finding[] {
 export function check(spec: Spec): Finding[] {
   const findings = [
     ...checkKeys(spec),
+    ...checkFolders(spec),
     ...checkNetwork(spec),
     ...checkIngress(spec),
     ...checkToken("token", spec.token),

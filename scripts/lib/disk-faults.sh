@@ -4,9 +4,15 @@
 # disk_fault CAUSE REMEDY: one line.
 disk_fault() { printf '%s\t%s\n' "${1//[$'\t\n']/ }" "$2"; }
 
-is_empty_folder() { [[ -z $(ls -A "$1" 2>/dev/null) ]]; }
+# stop_at COMMAND...: fails with the faults that it prints, if any.
+stop_at() {
+  local faults
+  faults=$("$@" | sed '/^::fact /d')
+  [[ -z $faults ]] || fail "nodes.$NODE_NAME.dataDisk: ${faults//$'\t'/$'\n'}"
+}
 
-export START_AFRESH="delete the node's entry and run \`pulumi up\`; then add it again."
+export START_AFRESH="delete the node's entry and run \`pulumi up\`; then add it again.\
+ If it is the only server, run k3s-uninstall.sh on it or re-image it, and set restore.snapshot (docs/recovery.md)."
 
 # Edits that a node whose data is on a disk cannot follow.
 disk_changes() {
@@ -40,17 +46,24 @@ folder_faults() {
 
 # Names at the top of the disk that the node would write into, and an uninstall delete.
 clashing_names() {
-  local name path
+  local name
   { cluster_folders && ls -A "$DATA_DISK_FOLDER" 2>/dev/null || true; } | sort -u | while IFS= read -r name; do
-    [[ $name != @(storage|lost+found) && -e $DISK/$name ]] || continue
-    path=$(find "$DISK/$name" ! -type d ! -path "$DISK/server/db/snapshots*" -print -quit)
-    [[ -z $path ]] || echo "$name"
+    if [[ $name != @(storage|lost+found) ]] && holds_files "$DISK" "$name"; then echo "$name"; fi
   done
+}
+
+# For on_disk. With a tilde, sort puts a release candidate before its release.
+version_fault() {
+  local last
+  last=$(disk_version)
+  [[ $(folder_data "$DISK") == none ]] || printf '%s\n' "$last" "$VERSION" | tr - '~' | sort -VC ||
+    disk_fault "The disk's data was last used by $last, and $VERSION is older." \
+      "With \`version\` at $last, run \`pulumi up\`."
 }
 
 # For on_disk.
 content_faults() {
-  local data names needed free other="Use another disk or subvolume"
+  local data names needed free stale other="Use another disk or subvolume"
   data=$(folder_data "$DISK")
   if [[ -e $DISK/$DISK_OWN/moving && $(read_disk_mark OWNER) == "$OWNER" ]]; then
     [[ $data == none || $(card_data) != none || -d $DATA_DISK_FOLDER.bramble-moved ]] ||
@@ -66,6 +79,7 @@ content_faults() {
       "$other, or delete $(cluster_folders | paste -sd' ') and $DISK_OWN from the disk."
     return
   elif [[ $data != none ]]; then
+    version_fault
     return
   fi
   names=$(clashing_names | paste -sd' ')
@@ -74,8 +88,10 @@ content_faults() {
       "$other, or rename that."
   needed=$({ du -sxm "$DATA_DISK_FOLDER" ${DATA_DISK_KUBELET:+"$DATA_DISK_KUBELET"} -c 2>/dev/null || true; } | tail -n 1 | cut -f1)
   free=$(df -m --output=avail "$(nearest_folder "$DISK")" | tail -n 1)
+  stale=$(du -sm "$DISK/$DISK_OWN/incoming" 2>/dev/null | cut -f1 || true)
+  free=$((free + ${stale:-0}))
   ((needed < free)) ||
-    disk_fault "The disk has $((free)) MiB free, and $needed MiB must move to it." "$other, or make room."
+    disk_fault "The disk has $free MiB free, and $needed MiB must move to it." "$other, or make room."
 }
 
 # Prints faults, and the facts that the operator's side judges.
@@ -90,6 +106,8 @@ disk_faults() {
     return
   fi
   folder_faults "$DATA_DISK_FOLDER"
+  seen=$(mounts_under "$DATA_DISK_FOLDER" | paste -sd' ')
+  [[ -z $seen ]] || disk_fault "$seen is mounted inside $DATA_DISK_FOLDER." "Unmount it, or take dataDisk out."
   [[ -z $DATA_DISK_KUBELET ]] || folder_faults "$DATA_DISK_KUBELET"
   mapfile -t devices < <(devices_named "$DATA_DISK")
   if ((${#devices[@]} == 0)); then

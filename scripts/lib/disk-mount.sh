@@ -52,8 +52,8 @@ unmount_disk_at() {
 }
 
 undo_data_disk() {
-  rm -f /etc/systemd/system/*.service.d/bramble-{data,kubelet}-disk.conf
-  [[ -z ${ROLE:-} ]] || rmdir "/etc/systemd/system/$(cluster_unit).d" 2>/dev/null || true
+  local kind
+  for kind in data kubelet pinned; do remove_drop_in "bramble-$kind-disk.conf"; done
   is_pinned || return 0
   [[ -z $(pinned KUBELET) ]] || unmount_disk_at "$(pinned KUBELET)"
   remove_folder "$(pinned FOLDER)/$DISK_OWN"

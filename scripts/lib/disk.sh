@@ -94,6 +94,9 @@ in_disk() { "$@" "$DISK"; }
 read_disk_mark() { setting "$DISK/$DISK_OWN/mark" "$1"; }
 disk_mark() { on_disk ro read_disk_mark "$1"; }
 
+# For on_disk.
+disk_version() { setting "$DISK/$DISK_OWN/version" VERSION; }
+
 # Whether a disk that the node does not use yet comes with a node's data.
 disk_brings_data() { ! is_pinned && [[ $(disk_data) != @(none|unknown) ]]; }
 

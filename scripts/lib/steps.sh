@@ -16,3 +16,6 @@ redact() {
 
 # Whether the runner was started by first boot or a reboot, with no operator waiting for it.
 unattended() { [[ ! -e $RUN/attended ]]; }
+
+# Whether the node has gone back to its earlier bundle.
+is_rollback() { [[ $BUNDLE -ef $PREVIOUS ]]; }

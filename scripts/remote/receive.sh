@@ -32,6 +32,11 @@ claim_disk() {
   on_disk rw erase_disk
 }
 
+# For on_disk. A disk that is new to an adopted node may hold some other cluster.
+adopt_disk() {
+  [[ $(folder_authority "$DISK") != "$ADOPT" ]] || MARK=$DISK/$DISK_OWN/mark write_mark
+}
+
 main() {
   local path content
   lock
@@ -47,8 +52,10 @@ main() {
   read_settings < <(grep -E '^DATA_(DIR|DISK)' "$arrived/settings")
   if ! is_adopted </dev/null; then
     claim_card </dev/null
-    claim_disk </dev/null
+  elif [[ $(disk_data </dev/null) != @(none|unknown) ]]; then
+    on_disk rw adopt_disk </dev/null
   fi
+  claim_disk </dev/null
   write_mark
   rm -rf "$STATE/incoming"
   mv "$arrived" "$STATE/incoming"

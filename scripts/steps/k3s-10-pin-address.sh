@@ -2,10 +2,26 @@
 # Settles the address and the interface that the node has in the cluster.
 source "$BRAMBLE_LIB"
 
-wait_for 60 node_address >/dev/null ||
-  fail "No interface has ${DECLARED_ADDRESS:-an IPv4 address}. The host has: $(global_addresses | cut -d' ' -f2 | paste -sd' ')" \
-    "Give the host that address, or correct nodes.$NODE_NAME.address."
+held() { global_addresses | cut -d' ' -f2 | paste -sd' '; }
+
+before=$(setting "$STATE/address" NODE_IP)
+data=none
+[[ -z $before ]] || data=$(cluster_data)
 address=${ORDERED_ADDRESS:-}
+
+# Only an operator moves a member of etcd. A data disk that is still spinning up may hold one.
+if [[ $RUN_MODE != prepare && $ROLE == server && $data == @(etcd|unknown) ]] &&
+  { unattended || [[ $address == "$before" ]]; }; then
+  address=$before
+  only_waiting
+  wait_for 60 interface_of "$address" >/dev/null ||
+    fail "No interface has $address, by which etcd knows this server. The host has: $(held)" \
+      "Give it that address back, or run \`pulumi preview\` for the ways to move it."
+fi
+
+wait_for 60 node_address >/dev/null ||
+  fail "No interface has ${DECLARED_ADDRESS:-an IPv4 address}. The host has: $(held)" \
+    "Give the host that address, or correct nodes.$NODE_NAME.address."
 interface_of "$address" >/dev/null || address=$(node_address)
 interface=$(interface_of "$address")
 
@@ -15,4 +31,7 @@ if [[ -n ${SECOND_FAMILY:-} ]]; then
     fail "$interface has no lasting global IPv$SECOND_FAMILY address, which dual stack needs." \
       "Give it one, and run \`pulumi up\` again."
 fi
+
+# Until activation, the pin of a node that has joined says where the cluster knows it.
+[[ $RUN_MODE != prepare || $data == none ]] || exit 0
 printf '%s\n' "NODE_IP=$address" "NODE_INTERFACE=$interface" "SECOND_IP=$second" | write_file "$STATE/address"

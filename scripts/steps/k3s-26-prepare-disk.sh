@@ -2,12 +2,6 @@
 # Checks the data disk, formats it if it is blank and that was asked for, and makes its subvolume.
 source "$BRAMBLE_LIB"
 
-stop_at() {
-  local faults
-  faults=$("$1" | sed '/^::fact /d')
-  [[ -z $faults ]] || fail "nodes.$NODE_NAME.dataDisk: ${faults//$'\t'/$'\n'}"
-}
-
 require_tool() {
   has "$1" || fail "The data disk needs $1, which the host lacks." "Add the package that has it to \`packages\`."
 }
@@ -22,14 +16,28 @@ make_subvolume() {
   fi
 }
 
+# In a mount namespace that ends at once. A typing error must not show only when the node has stopped.
+try_options() {
+  local device said
+  [[ -n $DATA_DISK_OPTIONS ]] || return 0
+  device=$(disk_device)
+  said=$(unshare --mount --propagation private \
+    mount -n -t "$(probe "$device" TYPE)" -o "$DATA_DISK_OPTIONS" "$device" /tmp 2>&1) ||
+    fail "nodes.$NODE_NAME.dataDisk.options: $device cannot be mounted with $DATA_DISK_OPTIONS." "$said" \
+      "Correct them, and run \`pulumi up\` again."
+}
+
 has_disk || exit 0
 if is_pinned && [[ $BUNDLE -ef $ACTIVE ]]; then
   # At boot the disk may still be spinning up: the next step waits for it.
-  stop_at disk_changes
+  is_rollback || stop_at disk_changes
   exit
 fi
 stop_at disk_faults
-! is_pinned || exit 0
+if is_pinned; then
+  [[ $DATA_DISK_OPTIONS == "$(pinned OPTIONS)" ]] || try_options
+  exit
+fi
 
 device=$(disk_device)
 if [[ $DATA_DISK_FORMAT == true ]] && is_blank_device "$device"; then
@@ -46,3 +54,4 @@ if [[ -n $DATA_DISK_SUBVOLUME ]]; then
   require_tool btrfs
   on_disk rw make_subvolume
 fi
+try_options

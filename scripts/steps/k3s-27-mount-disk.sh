@@ -1,17 +1,14 @@
 #!/bin/bash
 # Mounts the data disk, after moving onto it whatever the mount would hide.
-#
-# A move survives a power cut at any point. The drop-in that keeps the service from starting without the
-# mount goes in first; the folder stays the original until it is renamed; the next run does the rest.
 source "$BRAMBLE_LIB"
 
 # It may stop the node, so not at staging.
-[[ -n $DATA_DISK && $BUNDLE -ef $ACTIVE ]] || exit 0
-
-stop_node() {
-  require_spare
-  [[ $(card_data) == none ]] || stop_containers
-}
+[[ $BUNDLE -ef $ACTIVE ]] || exit 0
+[[ -n $DATA_DISK_KUBELET$(pinned KUBELET) ]] || drop_unused_gate "$KUBELET_DIR" bramble-kubelet-disk.conf
+if ! has_disk; then
+  drop_unused_gate "$DATA_DISK_FOLDER" bramble-data-disk.conf
+  exit
+fi
 
 # For on_disk. The disk knows its node before it holds any of its data.
 mark_disk() {
@@ -32,46 +29,9 @@ share_password() {
   same_content "$NODE_PASSWORD" "$copy" || write_file "$copy" <"$NODE_PASSWORD"
 }
 
-# For on_disk. move_folder FOLDER PLACE_ON_DISK
-move_folder() {
-  local name target=$DISK/$2 moving=$DISK/$DISK_OWN/moving
-  mkdir -p "$target"
-  if ! is_empty_folder "$1"; then
-    [[ -z $(mounts_under "$1") ]] || fail "$(mounts_under "$1" | paste -sd' ') is mounted inside $1." "Unmount it."
-    if [[ $2 != . ]]; then
-      remove_except "$target"
-    elif [[ $(card_data) != none ]]; then
-      # Files of an earlier attempt that the node has since deleted must not come back.
-      for name in $(cluster_folders); do remove_folder "$DISK/$name" "$DISK"/server/db/snapshots*; done
-      write_file "$moving" </dev/null
-    elif [[ $(folder_data "$DISK") != none ]]; then
-      # The disk's node is whole, and only strays lie on the card: they must not overwrite it.
-      target=$(mktemp -d "$DISK/from-card-XXXXXX")
-    fi
-    find "$1" -mindepth 1 -maxdepth 1 -exec cp -a -t "$target" {} +
-    sync -f "$target"
-    mv -T "$1" "$1.bramble-moved"
-    sync "${1%/*}"
-  fi
-  rm -f "$moving"
-}
-
-# take_over FOLDER PLACE_ON_DISK DROP_IN
-take_over() {
-  local gate
-  gate=/etc/systemd/system/$(cluster_unit).d/$3
-  is_empty_folder "$1" || stop_node
-  write_file "$gate" 644 <"$BUNDLE/root$gate"
-  systemctl daemon-reload
-  # In the background, because a function that is tested in the foreground runs on past its errors.
-  on_disk rw move_folder "$1" "$2" &
-  wait $! && return
-  if [[ ! -e $1.bramble-moved ]]; then
-    rm "$gate"
-    systemctl daemon-reload
-    [[ $(card_data) == none ]] || resume_cluster || true
-  fi
-  fail "$1 could not be moved to the data disk. Nothing was lost." "Mend the cause, and run \`pulumi up\` again."
+# For on_disk. Before that version runs, since it may migrate the data.
+record_version() {
+  [[ $(disk_version) == "$VERSION" ]] || write_file "$DISK/$DISK_OWN/version" <<<"VERSION=$VERSION"
 }
 
 # pin UUID TYPE KUBELET_FOLDER
@@ -90,13 +50,13 @@ mount_at() {
     systemctl daemon-reload
   fi
   mountpoint -q "$1" || systemctl start "$unit" ||
-    fail "The data disk $DATA_DISK could not be mounted at $1, so the node does not start." \
+    fail "The data disk $(pinned NAME) could not be mounted at $1, so the node does not start." \
       "$(journalctl --boot --unit "$unit" --output cat --quiet --lines 4)" \
       "Plug the disk in, and reboot or run \`pulumi up\`."
 }
 
 if is_pinned; then
-  pin "$(pinned UUID)" "$(pinned TYPE)" "$(pinned KUBELET)"
+  [[ -z $DATA_DISK ]] || pin "$(pinned UUID)" "$(pinned TYPE)" "$(pinned KUBELET)"
 else
   device=$(disk_device)
   uuid=$(probe "$device" UUID)
@@ -107,16 +67,21 @@ else
   take_over "$DATA_DISK_FOLDER" . bramble-data-disk.conf
   pin "$uuid" "$(probe "$device" TYPE)" ""
 fi
-mount_at "$DATA_DISK_FOLDER"
+# The earlier bundle may know nothing of the disk, and take the service's drop-ins away.
+if is_rollback; then
+  pinned_folders | sed -e '1i[Unit]' -e 's/.*/RequiresMountsFor=&\nAssertPathIsMountPoint=&/' |
+    write_file "/etc/systemd/system/$(cluster_unit).d/bramble-pinned-disk.conf" 644
+fi
+mount_at "$(pinned FOLDER)"
 on_disk rw mark_disk
 on_disk rw share_password
+is_rollback || stop_at on_disk rw version_fault
+on_disk rw record_version
 
-if [[ -n $DATA_DISK_KUBELET ]]; then
-  if [[ -z $(pinned KUBELET) ]]; then
-    take_over "$DATA_DISK_KUBELET" "$DISK_OWN/kubelet" bramble-kubelet-disk.conf
-    pin "$(pinned UUID)" "$(pinned TYPE)" "$DATA_DISK_KUBELET"
-  fi
-  mount_at "$DATA_DISK_KUBELET"
+if [[ -n $DATA_DISK_KUBELET && -z $(pinned KUBELET) ]]; then
+  take_over "$DATA_DISK_KUBELET" "$DISK_OWN/kubelet" bramble-kubelet-disk.conf
+  pin "$(pinned UUID)" "$(pinned TYPE)" "$DATA_DISK_KUBELET"
 fi
+[[ -z $(pinned KUBELET) ]] || mount_at "$(pinned KUBELET)"
 
 for folder in $(pinned_folders); do remove_folder "$folder.bramble-moved"; done

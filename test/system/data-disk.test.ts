@@ -8,14 +8,19 @@ import { existing, on, useHosts } from "../stories/support/hosts";
 import { materials, specOf } from "../unit/support/world";
 
 const data = "/var/lib/rancher/k3s";
+const gate = "/etc/systemd/system/k3s.service.d/bramble-data-disk.conf";
+const older = { version: "v1.34.3-rc1+k3s1" };
 const sda = { path: "/dev/sda" };
 const etcd = "mkdir -p server/db/etcd/member/wal server/tls; echo ca >server/tls/server-ca.crt";
 const markOf = (owner) => `mkdir .bramble; printf '%s\\n' OWNER=${owner} NODE_NAME=one >.bramble/mark`;
 
 describe("a host with a data disk", () => {
   const [host] = useHosts(1);
-  const specWith = (dataDisk) =>
-    specOf({ nodes: { one: { host: lab.address(host), role: "server", ...(dataDisk && { dataDisk }) } } });
+  const specWith = (dataDisk, config) =>
+    specOf({
+      nodes: { one: { host: lab.address(host), role: "server", ...(dataDisk && { dataDisk }) } },
+      ...config,
+    });
 
   const withLibrary = (text) =>
     lab.ssh(host, "SSH_ADDRESS= bash -s", { root: true, input: `${library("k3s")}\n${text}` });
@@ -26,8 +31,8 @@ describe("a host with a data disk", () => {
     );
 
   /** The facts, with each one's values joined. */
-  async function survey(dataDisk) {
-    const spec = specWith(dataDisk);
+  async function survey(dataDisk, config = {}) {
+    const spec = specWith(dataDisk, config);
     const { stdout } = await visit("survey", nodeSettings(spec, spec.nodes[0]));
     const facts = { output: stdout };
     for (const [, fact] of stdout.matchAll(/^::fact (.*)$/gm)) {
@@ -37,16 +42,16 @@ describe("a host with a data disk", () => {
     return facts;
   }
 
-  function receive(dataDisk, WIPE = false) {
-    const spec = specWith(dataDisk);
+  function receive(dataDisk, settings = {}, config = {}) {
+    const spec = specWith(dataDisk, config);
     const { plain, secret } = renderBundle(spec, spec.nodes[0], materials);
     const files = Object.entries({ ...shippedFiles("k3s"), ...plain, ...secret });
     const input = files.map(([path, text]) => `${path}\n${Buffer.from(text).toString("base64")}\n`).join("");
-    return visit("receive", { WIPE, REPLACES: "", STACK: "test" }, `${input}end\n`);
+    return visit("receive", { WIPE: false, REPLACES: "", STACK: "test", ...settings }, `${input}end\n`);
   }
 
   const steps = (bundle) => `load_bundle ${bundle}; export BRAMBLE_LIB=$BUNDLE/lib.sh
-    for step in "$BUNDLE"/steps/k3s-2[67]-*-disk.sh; do bash "$step" </dev/null 2>&1; done`;
+    for step in "$BUNDLE"/steps/k3s-2[67]-*-disk.sh; do setsid --wait bash "$step" </dev/null 2>&1; done`;
   const stage = () => withLibrary(steps("$STAGED"));
   const activate = () => withLibrary(`promote_staged; ${steps("$ACTIVE")}`);
   const uninstall = () => withLibrary("[[ ! -e $ACTIVE ]] || load_bundle $ACTIVE; remove_node 2>&1");
@@ -124,7 +129,7 @@ describe("a host with a data disk", () => {
     assert.equal((await survey(sda)).owner, "another");
     assert.match((await receive(sda)).stdout, /data disk holds another cluster/);
     assert.deepEqual(await existing(host, "/var/lib/bramble"), []);
-    ok(await receive(sda, true));
+    ok(await receive(sda, { WIPE: true }));
     assert.equal(await inDisk("ls -A | xargs"), "lost+found photo");
   });
 
@@ -133,17 +138,23 @@ describe("a host with a data disk", () => {
     assert.match((await survey(sda)).dataDiskFaults, /has files in data,/);
   });
 
-  it("leaves the data on the card if the move fails, and finishes it later", async () => {
-    await ext4("touch photo");
+  it("leaves the data on the card if the move is cut short, and finishes it later", async () => {
+    await ext4("touch photo; mkdir -p storage/pvc-0");
     ok(await receive(sda));
-    await on(host, `mkdir -p ${data}/agent/busy; cd ${data}; ${etcd}; mount -t tmpfs tmpfs agent/busy`);
-    assert.match((await activate()).stdout, /is mounted inside[^]*Nothing was lost/);
+    await on(host, `mkdir -p ${data}/storage/pvc-1; cd ${data}; ${etcd}; touch storage/pvc-1/{kept,deleted}`);
+    // As the runner's time limit does, this ends the step's process group.
+    const cutShort = '#!/bin/bash\n/usr/bin/cp "$@"\n[[ $1 != -aT ]] || kill -TERM 0\n';
+    await on(host, "install /dev/stdin /usr/local/sbin/cp", cutShort);
+    const { stdout } = await activate();
+    await on(host, "rm /usr/local/sbin/cp");
+    assert.match(stdout, /Nothing was lost.\nRaise timeouts.stepSeconds/);
     assert.equal(await on(host, `cat ${data}/server/tls/server-ca.crt`), "ca");
-    assert.doesNotMatch(await on(host, "ls /etc/systemd/system/k3s.service.d"), /disk/);
+    assert.deepEqual(await existing(host, gate), []);
 
-    await on(host, `umount ${data}/agent/busy`);
+    await on(host, `rm ${data}/storage/pvc-1/deleted`);
     ok(await activate());
-    assert.equal(await on(host, `ls ${data} | xargs`), "agent lost+found photo server");
+    assert.equal(await on(host, `ls ${data} | xargs`), "lost+found photo server storage");
+    assert.equal(await on(host, `cd ${data}/storage; echo pvc-* */*`), "pvc-0 pvc-1 pvc-1/kept");
     const beneath = `unshare -m sh -c 'umount ${data}; find /var/lib/rancher | xargs'`;
     assert.equal(await on(host, beneath), `/var/lib/rancher ${data}`);
 
@@ -160,7 +171,75 @@ describe("a host with a data disk", () => {
       assert.match(facts.drift, /not mounted/);
     }
     ok(await uninstall());
-    assert.equal(await inDisk("ls -A | xargs"), "lost+found photo");
+    assert.equal(await inDisk("ls -A | xargs"), "lost+found photo storage");
+  });
+
+  it("drops the drop-in of a move that lost power, once dataDisk is gone", async () => {
+    await on(host, `install -D /dev/null ${gate}`);
+    ok(await receive());
+    ok(await activate());
+    assert.deepEqual(await existing(host, gate), []);
+  });
+
+  it("reports a mount inside the data folder", async () => {
+    await ext4("true");
+    await on(host, `mkdir -p ${data}/busy; mount -t tmpfs tmpfs ${data}/busy`);
+    const { dataDiskFaults } = await survey(sda);
+    await on(host, `umount ${data}/busy`);
+    assert.match(dataDiskFaults, /busy is mounted inside/);
+  });
+
+  it("tries the options at staging, before a move and after it", async () => {
+    await ext4("true");
+    for (const time of ["before", "after"]) {
+      ok(await receive({ ...sda, options: "noatme" }));
+      assert.match((await stage()).stdout, /cannot be mounted with noatme/, time);
+      ok(await receive({ ...sda, options: "noatime" }));
+      ok(await stage());
+      ok(await activate());
+    }
+  });
+
+  it("keeps the disk through a rollback to an older bundle that has none", async () => {
+    await ext4("true");
+    ok(await receive(undefined, {}, older));
+    ok(await activate());
+    await on(host, `touch /var/lib/bramble/applied; mkdir -p ${data}; cd ${data}; ${etcd}`);
+    ok(await receive(sda));
+    ok(await activate());
+    await on(host, `umount ${data}`);
+    ok(await withLibrary(`point $ACTIVE "$(realpath $PREVIOUS)"; ${steps("$ACTIVE")}`));
+    assert.equal(await on(host, `cat ${data}/.bramble/version`), `VERSION=${older.version}`);
+    const dropIn = await on(host, `cat ${gate.replace("data", "pinned")}`);
+    assert.equal(dropIn, `[Unit]\nRequiresMountsFor=${data}\nAssertPathIsMountPoint=${data}`);
+  });
+
+  it("refuses a version that is older than the disk's data", async () => {
+    await ext4(`${etcd}; ${markOf(materials.owner.id)}; echo VERSION=v1.34.3+k3s1 >.bramble/version`);
+    assert.equal((await survey(sda)).dataDiskFaults, undefined);
+    ok(await receive(sda, {}, older));
+    assert.match((await activate()).stdout, /last used by v1.34.3\+k3s1, and .* is older/);
+    assert.deepEqual(await existing(host, "/var/lib/bramble/data-disk"), []);
+  });
+
+  it("marks the disk of an adopted node anew", async () => {
+    await ext4(`${etcd}; ${markOf("lost")}`);
+    ok(await receive(sda, { ADOPT: (await survey(sda)).authority }));
+    ok(await activate());
+    assert.match(await on(host, `cat ${data}/.bramble/mark`), /^OWNER=owner-id$/m);
+  });
+
+  it("finds the user's files in a data-dir and a root-dir, but not what an uninstall kept", async () => {
+    const config = { serverConfig: { "data-dir": "/srv/a", "kubelet-arg": "root-dir=/srv/b" } };
+    const put = (files) => on(host, `for file in ${files}; do install -D /dev/null $file; done`);
+    await put(
+      "/srv/a/{photo,storage/pvc-1/a,server/db/snapshots/a,server/db/snapshots-token-1} /srv/b/lost+found/a",
+    );
+    const kept = await survey(undefined, config);
+    await put("/srv/a/data/thesis /srv/b/photo");
+    const taken = await survey(undefined, config);
+    await on(host, "rm -r /srv/a /srv/b");
+    assert.deepEqual([kept.occupiedFolders, taken.occupiedFolders], [undefined, "/srv/a/data\n/srv/b"]);
   });
 
   it("finds an overlay beneath a data folder that does not exist yet", async () => {

@@ -15,6 +15,8 @@ const schema = z.object({
   listeners: list,
   /** As `ip route` prints them. */
   routes: list,
+  /** From `survey_folders`. */
+  occupiedFolders: list,
 });
 
 export const factsOf = (node: Seen): z.output<typeof schema> => schema.parse(node.report.facts);

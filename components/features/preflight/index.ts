@@ -1,5 +1,6 @@
 import type { Feature } from "../../feature";
 import { checkClock } from "./clock";
+import { checkFolders } from "./folders";
 import { checkPorts } from "./ports";
 import { checkRanges } from "./ranges";
 import { checkMachineIds, checkSystem } from "./system";
@@ -10,6 +11,7 @@ export const preflight: Feature = {
     ...situation.seen.flatMap((node) => [
       ...checkSystem(node),
       ...checkClock(node),
+      ...checkFolders(node),
       ...checkPorts(node, situation),
       ...checkRanges(node, situation),
     ]),

@@ -1,0 +1,12 @@
+import { type Finding, refusal } from "../../findings";
+import type { Seen } from "../../plan/situation";
+import { describe } from "../../ssh/target";
+import { factsOf } from "./facts";
+
+export const checkFolders = (node: Seen): Finding[] =>
+  factsOf(node).occupiedFolders.map((folder) =>
+    refusal(
+      `${describe(node)} has files in ${folder}, which the node would write into and an uninstall delete.`,
+      "Move them, or give data-dir and the kubelet's root-dir folders of their own.",
+    ),
+  );

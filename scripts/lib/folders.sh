@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+# An uninstall empties the node's folders, so a node does not take one that holds somebody's files.
+
+is_empty_folder() { [[ -z $(ls -A "$1" 2>/dev/null) ]]; }
+
+# holds_files DATA_FOLDER NAME: other than the snapshots and volumes that an uninstall keeps.
+holds_files() {
+  [[ -e $1/$2 && -n $(find -H "$1/$2" ! -type d ! -path "$1/server/db/snapshots*" \
+    ! -path "${SNAPSHOT_DIR:-/.}/*" ! -path "${VOLUME_DIR:-/.}/*" -print -quit) ]]
+}
+
+# Those of the declared folders that the node does not use yet, and that are not empty.
+occupied_folders() {
+  local name
+  if [[ $DATA_DIR != "$DEFAULT_DATA_DIR" && $DATA_DIR != "$(setting "$ACTIVE/settings" DATA_DIR)" &&
+    $(folder_data "$DATA_DIR") == none ]]; then
+    for name in $(cluster_folders); do
+      if holds_files "$DATA_DIR" "$name"; then echo "$DATA_DIR/$name"; fi
+    done
+  fi
+  # A node that was installed by hand has no bundle to say that the folder is its own.
+  [[ -e $ACTIVE || $(card_data) == none ]] || return 0
+  [[ ! $KUBELET_DIR -ef /var/lib/kubelet && ! $KUBELET_DIR -ef $(setting "$ACTIVE/settings" KUBELET_DIR) ]] || return 0
+  if [[ -d $KUBELET_DIR && -n $(find -H "$KUBELET_DIR" -mindepth 1 -maxdepth 1 ! -name lost+found -print -quit) ]]; then
+    echo "$KUBELET_DIR"
+  fi
+}
+
+survey_folders() { [[ -z ${KUBELET_DIR:-} ]] || occupied_folders | facts occupiedFolders; }
