@@ -19,7 +19,7 @@ export interface Feature {
   /** Settings that rest on the survey. They must stay the same from run to run until there is work to do. */
   orders?(situation: Situation, node: Seen): Settings;
   /** Secrets to mask in what the steps print. */
-  masks?(spec: Spec, node: NodeSpec): string[];
+  masks?(spec: Spec, node: NodeSpec, local: LocalFiles): string[];
   /** Faults of the hosts, as the survey saw them. */
   checkHosts?(situation: Situation): Finding[];
 }

@@ -62,7 +62,7 @@ export function renderBundle(spec: Spec, node: NodeSpec, materials: Materials): 
     // No secret, but like the tokens it is unknown at the first preview.
     owner: formatSettings({ OWNER: owner.id, STACK: owner.stack }),
     masks: featuresOf(spec)
-      .flatMap((feature) => feature.masks?.(spec, node) ?? [])
+      .flatMap((feature) => feature.masks?.(spec, node, local) ?? [])
       .map((text) => `${text}\n`)
       .join(""),
     ...inRoot(hostFiles.filter((file) => file.secret)),

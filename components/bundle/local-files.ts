@@ -21,7 +21,7 @@ export interface LocalFiles {
 }
 
 /** A text file as the node needs it: without a byte order mark or carriage returns. */
-function readText(path: string): string {
+export function readText(path: string): string {
   const stats = statSync(path);
   if (!stats.isFile()) throw new Error("it is not a file");
   if (stats.size > limits.fileBytes) {

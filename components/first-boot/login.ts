@@ -63,5 +63,7 @@ export function withLogin(config: CloudConfig, node: NodeSpec, keys: string[]): 
     ...(name === "root" ? { disable_root: false } : {}),
     ...config,
     users: [login, ...users.filter((user) => !isOurs(user) && user !== name)],
+    // cloud-init leaves the shell of an existing account alone, and Raspberry Pi OS has a `pi` with nologin.
+    runcmd: [["usermod", "--shell", account.shell ?? "/bin/bash", name], ...[config.runcmd ?? []].flat()],
   };
 }

@@ -2,6 +2,7 @@ import ipaddr from "ipaddr.js";
 import { isIP } from "node:net";
 import { type Finding, refusal, warning } from "../findings";
 import { groupsSharing } from "../lists";
+import { canonical } from "../spec/ranges";
 import type { NodeSpec, Spec } from "../spec/schema";
 
 function settingsOf({ firstBoot: all }: Spec, { firstBoot: own }: NodeSpec) {
@@ -25,7 +26,7 @@ export function networkConfig(spec: Spec, node: NodeSpec): object {
   return { version: 2, ethernets: { [name]: fixed || { dhcp4: true } } };
 }
 
-const plain = (address: string) => ipaddr.parse(address.replace(/\/.*/, "")).toString();
+const plain = (address: string) => canonical(address.replace(/\/.*/, ""));
 
 function checkStatic(spec: Spec, node: NodeSpec): Finding[] {
   const { address, gateway, dns } = settingsOf(spec, node);

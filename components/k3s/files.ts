@@ -1,6 +1,7 @@
 import type { HostFile, Settings, Tokens } from "../bundle/types";
 import { script } from "../scripts";
 import { isServer, type NodeSpec, type Spec } from "../spec/schema";
+import { mayBeSecret } from "../spec/secrets";
 import { formatConfig, listOf, nodeConfig, tokenPaths, userConfig } from "./config";
 
 const releases = "https://github.com/k3s-io/k3s/releases/download";
@@ -12,9 +13,8 @@ function holdsSecret(spec: Spec, node: NodeSpec): boolean {
     `${node.role}Config`,
     ...(Object.keys(node.config).length > 0 ? [`nodes.${node.name}.config`] : []),
   ];
-  const overlaps = (a: string, b: string) => `${a}.`.startsWith(`${b}.`) || `${b}.`.startsWith(`${a}.`);
   return (
-    sources.some((source) => spec.secretKeys.some((key) => overlaps(key, source))) ||
+    sources.some((source) => mayBeSecret(spec, source)) ||
     Object.keys(userConfig(spec, node)).some((key) => credentialKeys.test(key))
   );
 }

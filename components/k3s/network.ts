@@ -1,6 +1,7 @@
 import type { Network, Port } from "../distribution";
 import { isServer, type NodeSpec, type Spec } from "../spec/schema";
 import { listOf, networkKeys } from "./config";
+import { bootstrapNodePort, hasIngress } from "./ingress";
 
 export function network(spec: Spec): Network {
   const values = (key: keyof typeof networkKeys, byDefault: string) =>
@@ -24,8 +25,11 @@ export function ports(spec: Spec, node: NodeSpec): Port[] {
     numbers.map((port): Port => ({ protocol: "tcp", port, from }));
   const overlay = overlayPorts[String(spec.serverConfig["flannel-backend"] ?? "vxlan")] ?? [];
   const registry = spec.serverConfig["embedded-registry"] === true;
+  const nodePort = bootstrapNodePort(spec);
   return [
     ...(isServer(node) ? [...tcp("anywhere", 6443), ...tcp("nodes", 2379, 2380)] : []),
+    ...(hasIngress(spec) ? tcp("anywhere", 80, 443) : []),
+    ...(nodePort ? tcp("anywhere", nodePort) : []),
     ...(registry ? tcp("nodes", 5001, ...(isServer(node) ? [] : [6443])) : []),
     ...tcp("nodes", 10250),
     ...tcp("host", 6444),

@@ -3,6 +3,7 @@ import type { HostFile } from "../bundle/types";
 import type { Feature } from "../feature";
 import { Failure, type Finding, refusal } from "../findings";
 import type { Spec } from "../spec/schema";
+import { mayBeSecret } from "../spec/secrets";
 import { formatConfig } from "./config";
 
 const pemFiles = {
@@ -67,7 +68,7 @@ function registriesFile(spec: Spec): HostFile {
   return {
     path: "/etc/rancher/k3s/registries.yaml",
     text: formatConfig({ mirrors: Object.fromEntries(mirrors), configs }),
-    secret: secretsOf(spec).length > 0 || spec.secretKeys.some((key) => key.split(".")[0] === "registries"),
+    secret: secretsOf(spec).length > 0 || mayBeSecret(spec, "registries"),
     restarts: true,
   };
 }

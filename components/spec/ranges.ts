@@ -13,7 +13,9 @@ export const prefixOf = (range: string): number => ipaddr.parseCIDR(range)[1];
 export const canonical = (host: string): string =>
   isIP(host) && ipaddr.isValid(host) ? ipaddr.parse(host).toString() : host.toLowerCase();
 
+/** Whether `range` is one, and `address` is in it. */
 export const contains = (range: string, address: string): boolean =>
+  isRange(range) &&
   isIP(address) === familyOf(range) &&
   ipaddr.isValid(address) &&
   ipaddr.parse(address).match(ipaddr.parseCIDR(range));

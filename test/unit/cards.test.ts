@@ -90,7 +90,12 @@ describe("a card", () => {
       const files = { all: "runcmd: [one]\nntp: { pools: [a] }", own: "runcmd: [two]\nntp: { pools: [b] }" };
       const config = { firstBoot: { snippets: ["all"] }, nodes: withAgent({ snippets: ["own"] }) };
       const { runcmd, ntp } = configOf(cardsOf(config, files));
-      assert.deepEqual(runcmd, ["one", "two", ["bash", "/var/lib/bramble/staged/first-boot.sh"]]);
+      assert.deepEqual(runcmd, [
+        ["usermod", "--shell", "/bin/bash", "pi"],
+        "one",
+        "two",
+        ["bash", "/var/lib/bramble/staged/first-boot.sh"],
+      ]);
       assert.deepEqual(ntp.pools, ["a", "b"]);
     });
 
@@ -109,7 +114,7 @@ describe("a card", () => {
       assert.deepEqual(readYaml(withoutQuotes(result.cards.a2["user-data"])).write_files, config.write_files);
       const modes = config.write_files.slice(0, 3).map((file) => file.permissions);
       assert.deepEqual(modes, ["0o644", "0o755", "0o600"]);
-      assert.equal(config.runcmd[0], `'chmod' '0755' '/root/it'\\''s'`);
+      assert.equal(config.runcmd[1], `'chmod' '0755' '/root/it'\\''s'`);
       assert.match(
         result.warnings,
         /^[^\n]*Multipass may drop the quotes that keep users\.1\.expiredate text\.$/,

@@ -15,7 +15,11 @@ describe("dataDisk", () => {
     [{ label: "a", options: "subvol=@k3s" }, /only btrfs/],
     [{ label: "a", filesystem: "btrfs", options: "subvol=../x" }, /names no subvolume/],
     [{ label: "a", options: "noatime,noexec" }, /noexec cannot be used/],
-    [{ label: "a" }, /cannot be mounted at "\/var\/lib"/, { "data-dir": "/var/lib/" }],
+    [
+      { label: "a", kubelet: true },
+      /on the disk already/,
+      { "kubelet-arg": "root-dir=/var/lib/rancher/k3s/k" },
+    ],
   ]) {
     it(`refuses ${JSON.stringify({ ...dataDisk, ...config })}`, () => {
       const spec = specWith({});

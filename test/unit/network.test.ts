@@ -100,6 +100,23 @@ describe("firewall", () => {
     assert.equal(peers(planOf(spec, healthy(spec, { firewall: "ufw" }))), "192.0.2.11 192.0.2.12");
   });
 
+  it("tells a host whose firewall comes with `packages` from the first run on", () => {
+    const installing = specOf({ nodes, packages: ["firewalld"] });
+    assert.equal(peers(planOf(installing, healthy(installing))), "192.0.2.11 192.0.2.12");
+  });
+
+  it("opens to anyone only what the cluster serves", () => {
+    const open = (config) =>
+      nodeSettings(
+        specOf({ nodes, ...config }),
+        spec.nodes.find(({ name }) => name === "s1"),
+      ).FIREWALL_PUBLIC_PORTS;
+    const serverConfig = { disable: "traefik,servicelb" };
+    assert.equal(open({}), "6443/tcp 80/tcp 443/tcp");
+    assert.equal(open({ serverConfig }), "6443/tcp 30780/tcp");
+    assert.equal(open({ serverConfig, bootstrapHttp: false }), "6443/tcp");
+  });
+
   it("stays open for a node that is leaving, and has no diff once it has left", () => {
     const facts = { firewall: "ufw", orders: ["PEERS=192.0.2.11 192.0.2.12"] };
     const leaving = joinedHost(spec, "s1", { firewall: "ufw" });

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { judge } from "./support/config";
 import { blankHost, entries, joinedHost, planOf, specOf } from "./support/world";
 
 const spec = specOf({ nodes: entries("s1", "a2") });
@@ -29,6 +30,23 @@ describe("preflight", () => {
     assertOnly(blank({ listeners }), "refusals", /needs: 2379\/tcp \(etcd\), 8472\/udp \(the kernel\)\./);
     assertQuiet(planOf(spec, { s1: blankHost("s1"), a2: blankHost("a2", { listeners: "tcp 2379 etcd" }) }));
     assertQuiet(joined({ listeners }));
+  });
+
+  it("warns of a web server that the Ingress would shadow", () => {
+    const facts = { listeners: "tcp 80 nginx" };
+    assertOnly(blank(facts), "warnings", /Ingress will take: 80\/tcp \(nginx\)/);
+    assertQuiet(blank(facts, specOf({ nodes: entries("s1", "a2"), serverConfig: { disable: "traefik" } })));
+  });
+
+  it("refuses folders whose files an uninstall would delete", () => {
+    assertOnly(blank({ occupiedFolders: "/mnt/ssd/data" }), "refusals", /has files in \/mnt\/ssd\/data/);
+    for (const key of ["data-dir", "default-local-storage-path", "etcd-snapshot-dir"]) {
+      const refusals = (folder) =>
+        judge({ serverConfig: { "kubelet-arg": "root-dir=/mnt/ssd/", [key]: folder } }).refusals.join();
+      for (const folder of ["/mnt/ssd", "/mnt/ssd/k3s"])
+        assert.match(refusals(folder), /lies in the kubelet's/);
+      assert.equal(refusals("/mnt/ssd2"), "");
+    }
   });
 
   it("refuses a LAN or a route inside a range, in either family", () => {

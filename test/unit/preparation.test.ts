@@ -52,6 +52,7 @@ describe("the preparation settings", () => {
     const of = (...files) => refusals(withNode({ files }));
     for (const path of ["etc/a", "/etc/../a", "/etc/", "/proc/sys/vm/swappiness", "/var/lib/bramble/mark"])
       assert.match(of({ path, content: "a" }), /nodes.s1.files.0.path/);
+    assert.match(of({ path: "/etc/rancher/k3s/config.yaml.d/a.yaml", content: "a" }), /serverConfig/);
     assert.match(of({ path: "/a" }), /either content or source/);
     assert.match(of({ path: "/a", content: "a" }, { path: "/a", content: "b" }), /files.1.path/);
     assert.match(of({ path: "/a", content: "a".repeat(200_000) }), /files.0.content/);
@@ -71,6 +72,29 @@ describe("the preparation settings", () => {
     assert.ok(
       Object.values(bundle.plain).includes("node") && !Object.values(bundle.plain).includes("cluster"),
     );
+  });
+
+  it("ask for a mode where another key's secret may be the file's", () => {
+    const of = (keys, secretKey = "nodes") => {
+      const config = withNode(
+        { files: [{ path: "/a", content: "a", ...keys }] },
+        { version: "v1.34.3+k3s1" },
+      );
+      return textsOf(parseSpec(config, [secretKey]).findings, "refusal").join();
+    };
+    assert.match(of({}), /nodes.s1.files.0.mode/);
+    const shared = (...paths) => {
+      const files = paths.map((path) => ({ path, content: "a" }));
+      return parseSpec(withNode({}, { version: "v1.34.3+k3s1", files }), ["files"]).findings.length;
+    };
+    assert.deepEqual([shared("/a"), shared("/a", "/b")], [0, 2]);
+    assert.equal(of({ mode: "0644" }) + of({ secret: true }) + of({}, "nodes.s1.files.0.content"), "");
+  });
+
+  it("mask a secret file that comes from this machine", () => {
+    const spec = specOf(withNode({ files: [{ path: "/a", source: "key", secret: true }] }));
+    const local = { ...materials.local, texts: { key: "correct-horse\n" } };
+    assert.match(renderBundle(spec, spec.nodes[0], { ...materials, local }).secret.masks, /correct-horse/);
   });
 
   it("keep a file that may be secret out of the plain bundle, and from other users", () => {

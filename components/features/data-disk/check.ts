@@ -1,4 +1,5 @@
 import { type Finding, refusal } from "../../findings";
+import { isWithin } from "../../spec/paths";
 import type { NodeSpec, Spec } from "../../spec/schema";
 import type { DataDisk } from "./keys";
 import { foldersOf, optionsOf, subvolumeOf } from "./mounts";
@@ -11,10 +12,6 @@ const unfitOptions: [pattern: RegExp, why: string][] = [
   [/^subvolid=/, "a subvolume is named with subvol="],
   [/^(r?bind|move|remount|loop(=.*)?|x-systemd\.automount|X-mount\..*)$/, "the disk must be mounted plainly"],
 ];
-
-/** A mount there would hide the system's own files, or Bramble's. */
-const systemFolder =
-  /^\/((home|mnt|media|opt|srv|var|var\/lib)?|(boot|dev|etc|proc|run|sys|tmp|usr|var\/lib\/bramble)(\/.*)?)$/;
 
 function checkDisk(disk: DataDisk, key: string): Finding[] {
   const findings: Finding[] = [];
@@ -41,21 +38,13 @@ function checkDisk(disk: DataDisk, key: string): Finding[] {
 
 function checkFolders(spec: Spec, node: NodeSpec, key: string): Finding[] {
   const { data, kubelet } = foldersOf(spec, node);
-  const findings = [data, kubelet ?? []]
-    .flat()
-    .filter((folder) => !/^[\w@./+-]+$/.test(folder) || systemFolder.test(folder))
-    .map((folder) =>
-      refusal(
-        `${key}: the disk cannot be mounted at ${JSON.stringify(folder)}.`,
-        "Give the node a folder of its own, named with letters, digits and _ @ . + - alone.",
-      ),
-    );
-  if (kubelet && (`${kubelet}/`.startsWith(`${data}/`) || data.startsWith(`${kubelet}/`))) {
-    findings.push(
-      refusal(`${key}.kubelet: one of ${kubelet} and ${data} lies in the other.`, "Take `kubelet` out."),
-    );
-  }
-  return findings;
+  if (!kubelet || !isWithin(kubelet, data)) return [];
+  return [
+    refusal(
+      `${key}.kubelet: ${kubelet} lies in ${data}, so it is on the disk already.`,
+      "Take `kubelet` out.",
+    ),
+  ];
 }
 
 export const check = (spec: Spec): Finding[] =>

@@ -8,11 +8,10 @@ import { isServer, type NodeSpec, type Spec } from "../../spec/schema";
 import { describe } from "../../ssh/target";
 import { list, text } from "../../survey/report";
 import { peerAddresses, peerOrders } from "../peers";
+import { packagesOf } from "../preparation/choices";
 
 /** What survey_firewall says. A wanted rule has @NODE@ where it is needed once for each other node. */
 const facts = z.object({ firewall: text, firewallWants: list, firewallHas: list });
-
-const ingressPorts = ["80/tcp", "443/tcp"];
 
 function settings(spec: Spec, node: NodeSpec): Settings {
   const distribution = distributionOf(spec);
@@ -24,7 +23,7 @@ function settings(spec: Spec, node: NodeSpec): Settings {
       .map(({ port, protocol }) => `${port}/${protocol}`);
   return {
     FIREWALL: spec.firewall,
-    FIREWALL_PUBLIC_PORTS: [...ports("anywhere"), ...ingressPorts].join(" "),
+    FIREWALL_PUBLIC_PORTS: ports("anywhere").join(" "),
     FIREWALL_NODE_PORTS: ports("nodes").join(" "),
     FIREWALL_RANGES: [...podCidrs, ...serviceCidrs].join(" "),
     FIREWALL_VRRP: isServer(node) && spec.api.vip !== undefined,
@@ -59,7 +58,12 @@ function checkHost(node: Seen, situation: Situation): Finding[] {
 const checkHosts = (situation: Situation) =>
   situation.spec.firewall === "refuse" ? situation.seen.flatMap((node) => checkHost(node, situation)) : [];
 
+/** It may come with `packages`, after the survey. */
+const hasFirewall = (spec: Spec, node: Seen) =>
+  Boolean(node.report.facts.firewall) ||
+  packagesOf(spec, node).some((name) => ["ufw", "firewalld"].includes(name));
+
 const orders = (situation: Situation, node: Seen) =>
-  situation.spec.firewall === "open" && node.report.facts.firewall ? peerOrders(situation, node) : {};
+  situation.spec.firewall === "open" && hasFirewall(situation.spec, node) ? peerOrders(situation, node) : {};
 
 export const firewall: Feature = { settings, checkHosts, orders };

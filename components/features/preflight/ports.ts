@@ -1,5 +1,5 @@
 import { distributionOf } from "../../distributions";
-import { type Finding, refusal } from "../../findings";
+import { type Finding, refusal, warning } from "../../findings";
 import type { Seen, Situation } from "../../plan/situation";
 import { describe } from "../../ssh/target";
 import { factsOf } from "./facts";
@@ -8,20 +8,38 @@ import { factsOf } from "./facts";
 export const holdsCluster = ({ standing, report }: Seen): boolean =>
   standing !== "blank" && (standing !== "ours" || report.running || report.data !== "none");
 
+/** The Ingress gets these through the packet filter, so a program that holds them stops nothing. */
+const isWebPort = (port: number) => port === 80 || port === 443;
+
 export function checkPorts(node: Seen, { spec }: Situation): Finding[] {
   if (holdsCluster(node)) return [];
   const listeners = factsOf(node).listeners.map((listener) => listener.split(" "));
-  const taken = distributionOf(spec)
-    .ports(spec, node)
-    .flatMap(({ protocol, port }) => {
-      const holder = listeners.find(([kind, number]) => kind === protocol && Number(number) === port);
-      return holder ? `${port}/${protocol} (${holder.slice(2).join(" ") || "the kernel"})` : [];
-    });
-  if (taken.length === 0) return [];
-  return [
-    refusal(
-      `${describe(node)} has ports in use that ${spec.distribution} needs: ${taken.join(", ")}.`,
-      "Stop and disable what holds them. `sudo ss -tulnp` shows it.",
-    ),
-  ];
+  const taken = (web: boolean) =>
+    distributionOf(spec)
+      .ports(spec, node)
+      .filter(({ port }) => isWebPort(port) === web)
+      .flatMap(({ protocol, port }) => {
+        const holder = listeners.find(([kind, number]) => kind === protocol && Number(number) === port);
+        return holder ? `${port}/${protocol} (${holder.slice(2).join(" ") || "the kernel"})` : [];
+      })
+      .join(", ");
+  const [needed, shadowed] = [taken(false), taken(true)];
+  const findings: Finding[] = [];
+  if (needed) {
+    findings.push(
+      refusal(
+        `${describe(node)} has ports in use that ${spec.distribution} needs: ${needed}.`,
+        "Stop and disable what holds them. `sudo ss -tulnp` shows it.",
+      ),
+    );
+  }
+  if (shadowed) {
+    findings.push(
+      warning(
+        `${describe(node)} has ports in use whose traffic the cluster's Ingress will take: ${shadowed}.`,
+        "Move that program to other ports, or add traefik to serverConfig.disable.",
+      ),
+    );
+  }
+  return findings;
 }

@@ -19,7 +19,7 @@ const file = z
       .describe("Where it goes on the host."),
     content: z.string().optional().describe("Its text, which may be a secret."),
     source: line.optional().describe("A text file on this machine, in place of `content`."),
-    mode: mode.optional().describe('In octal. By default "0644", or "0600" if it may hold a secret.'),
+    mode: mode.optional().describe('In octal. By default "0644", or "0600" with `secret`.'),
     secret: z.boolean().default(false).describe("Keep its text out of diffs and plain state."),
   })
   .refine(

@@ -7,23 +7,26 @@ import { groupsSharing } from "../../lists";
 import type { Seen } from "../../plan/situation";
 import { kibibytes, limits } from "../../spec/limits";
 import type { NodeSpec, Spec } from "../../spec/schema";
+import { mayBeSecret } from "../../spec/secrets";
 import type { UserFile } from "./keys";
 
 /** Step 31 copies them from here. As plain host files, they would be deleted with no original restored. */
 const folder = "/var/lib/bramble/files";
 
-type Entry = UserFile & { key: string };
+type Entry = UserFile & {
+  key: string;
+  /** It is treated as secret only because something under the same key is. */
+  inDoubt: boolean;
+};
 
-/** Pulumi says which top-level keys hold a secret, but not where in them. */
 function entriesAt(spec: Spec, at: string, files: UserFile[]): Entry[] {
+  // A secret under `files` can only be a `content`, so with just one there is no doubt.
+  const alone = at === "files" && files.filter(({ content }) => content !== undefined).length === 1;
   return files.map((file, index) => {
     const key = `${at}.${index}`;
-    const covers = (secret: string) => `${key}.content.`.startsWith(`${secret}.`);
-    return {
-      ...file,
-      key,
-      secret: file.secret || (file.content !== undefined && spec.secretKeys.some(covers)),
-    };
+    const inferred = file.content !== undefined && mayBeSecret(spec, `${key}.content`);
+    const known = file.secret || alone || spec.secretKeys.includes(`${key}.content`);
+    return { ...file, key, secret: file.secret || inferred, inDoubt: inferred && !known };
   });
 }
 
@@ -36,9 +39,17 @@ function entriesOf(spec: Spec, node: NodeSpec): Entry[] {
   return [...byPath.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-function checkEntry({ key, path, content = "" }: Entry): Finding[] {
+function checkEntry({ key, path, content = "", mode, inDoubt }: Entry): Finding[] {
   if (/^\/(proc|sys|dev|var\/lib\/bramble)(\/|$)/.test(path))
     return [refusal(`${key}.path: ${path} is no place for a file of yours.`, "Choose another path.")];
+  if (/^\/etc\/rancher\/[^/]+\/config\.yaml\.d(\/|$)/.test(path)) {
+    const cause = `${key}.path: ${path} would change the node's config unchecked.`;
+    return [refusal(cause, "Put its keys in serverConfig, agentConfig or the node's `config`.")];
+  }
+  if (inDoubt && !mode) {
+    const cause = `${key}.mode: something under \`${key.split(".")[0]}\` is a secret, and Pulumi does not say whether this file is.`;
+    return [refusal(cause, 'Set mode: "0644" if anyone on the host may read it, or else "0600".')];
+  }
   if (Buffer.byteLength(content) > limits.fileBytes || content.includes("\0")) {
     const cause = `${key}.content: it must be text of at most ${kibibytes(limits.fileBytes)}.`;
     return [refusal(cause, "Fetch anything else in a step of your own.")];
@@ -60,7 +71,7 @@ export const checkOwnedPaths = (spec: Spec, node: Seen): Finding[] =>
     .map(({ key, path }) =>
       refusal(
         `${key}.path: Bramble itself writes ${path} on ${node.name}.`,
-        "Use the setting that it comes from, or a drop-in file beside it.",
+        "Use the setting that it comes from.",
       ),
     );
 
@@ -71,10 +82,13 @@ export const sourcePaths = (spec: Spec): Record<string, string> =>
       .flatMap(({ key, source }) => (source ? [[`${key}.source`, source]] : [])),
   );
 
+const textOf = ({ content, source = "" }: Entry, local: LocalFiles) =>
+  content ?? (local.texts[source] as string);
+
 /** Short lines, such as a lone brace, give nothing away, and masking them would garble the output. */
-export const secretLines = (spec: Spec, node: NodeSpec): string[] =>
+export const secretLines = (spec: Spec, node: NodeSpec, local: LocalFiles): string[] =>
   entriesOf(spec, node)
-    .flatMap(({ secret, content = "" }) => (secret ? content.split("\n") : []))
+    .flatMap((entry) => (entry.secret ? textOf(entry, local).split("\n") : []))
     .map((text) => text.trim())
     .filter((text) => text.length >= 8);
 
@@ -90,10 +104,10 @@ export function userFiles(spec: Spec, node: NodeSpec, local: LocalFiles): HostFi
     `${mode?.replace(/^0/, "") ?? (secret ? "600" : "644")} ${nameOf(path)} ${path}\n`;
   return [
     { path: `${folder}/list`, text: entries.map(listing).join("") },
-    ...entries.map(({ path, content, source = "", secret }) => ({
-      path: `${folder}/${nameOf(path)}`,
-      text: content ?? (local.texts[source] as string),
-      secret,
+    ...entries.map((entry) => ({
+      path: `${folder}/${nameOf(entry.path)}`,
+      text: textOf(entry, local),
+      secret: entry.secret,
     })),
   ];
 }

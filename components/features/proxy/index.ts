@@ -5,8 +5,9 @@ import type { Feature } from "../../feature";
 import { type Finding, refusal, warning } from "../../findings";
 import type { Seen, Situation } from "../../plan/situation";
 import { script } from "../../scripts";
+import { contains } from "../../spec/ranges";
 import type { NodeSpec, Spec } from "../../spec/schema";
-import { covers } from "../covers";
+import { mayBeSecret } from "../../spec/secrets";
 import { peerOrders } from "../peers";
 
 type Proxy = NonNullable<Spec["proxy"]>;
@@ -43,7 +44,7 @@ function files(spec: Spec, node: NodeSpec): HostFile[] {
     {
       path: `${unit}.env`,
       text: `HTTP_PROXY=${http.url}\nHTTPS_PROXY=${https.url}\nNO_PROXY=${exceptions(spec, spec.proxy)}\n`,
-      secret: Boolean(http.username || https.username) || spec.secretKeys.some((key) => /^proxy\b/.test(key)),
+      secret: Boolean(http.username || https.username) || mayBeSecret(spec, "proxy"),
       restarts: true,
     },
     { path: `${unit}.d/bramble-proxy.conf`, mode: "644", text: script("units/proxy.conf") },
@@ -68,7 +69,7 @@ function checkHosts({ spec: { proxy }, seen }: Situation): Finding[] {
     const networks = report.interfaces.map((entry) => entry.split(" ")[1] ?? "");
     const own = networks.filter((range) => range.startsWith(`${report.address}/`));
     const listed = [...own, ...proxy.noProxy, ...(report.orders.PEERS ?? "").split(" ")];
-    return listed.some((entry) => entry === address || covers(entry, address));
+    return listed.some((entry) => entry === address || contains(entry, address));
   };
   const running = seen.filter((node) => node.standing === "ours" && node.report.running);
   return seen

@@ -2,10 +2,10 @@ import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import { type Finding, refusal, warning } from "../../findings";
 import { type Seen, serversOf, type Situation } from "../../plan/situation";
+import { contains } from "../../spec/ranges";
 import type { Spec } from "../../spec/schema";
 import { describe } from "../../ssh/target";
 import { flag, text } from "../../survey/report";
-import { covers } from "../covers";
 
 /** What survey_vip says: the host has the address itself, or this hardware address answered for it. */
 const facts = z.object({ vipHeld: flag, vipAnsweredBy: text });
@@ -25,7 +25,7 @@ function networksOf({ report }: Seen): string[] {
 function checkNetwork(vip: string, server: Seen): Finding[] {
   const networks = networksOf(server);
   const usable = (range: string) =>
-    covers(range, vip) &&
+    contains(range, vip) &&
     ipaddr.IPv4.networkAddressFromCIDR(range).toString() !== vip &&
     ipaddr.IPv4.broadcastAddressFromCIDR(range).toString() !== vip;
   if (!server.report.address || networks.some(usable)) return [];
