@@ -17,9 +17,9 @@ async function build(name: string, parent: pulumi.Resource, args: ClusterArgs) {
 
   const roster = enrol(context);
   const staged = stage(context, roster);
-  const founded = await found(context, staged);
+  const founded = await found(context, [...staged.values()]);
   const recovered = recover(context, roster, founded);
-  const activated = activate(context, founded.authority, recovered);
+  const activated = activate(context, staged, founded.authority, recovered);
   const labelled = label(context, activated);
   const retired = retire(context, roster, labelled);
   const access = kubeconfig(context, retired);

@@ -6,6 +6,7 @@ import { listOf } from "./config";
 import { folders } from "./files";
 import { network } from "./network";
 
+/** Nodes store these keys, and a key that they lack is not compared: never reword one. */
 export function fixed(spec: Spec, node: NodeSpec): Record<string, string> {
   const { data, kubelet } = folders(spec, node);
   const paths = { "data-dir": data, "kubelet-arg root-dir": kubelet };

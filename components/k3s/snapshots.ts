@@ -28,6 +28,14 @@ export const snapshots: Feature = {
         refusal("snapshots.s3.endpoint: k3s takes a host, or host:port, with no https:// and no path."),
       );
     }
+    if (spec.restore.snapshot?.endsWith(".zip")) {
+      findings.push(
+        refusal(
+          "restore.snapshot: some k3s releases cannot restore a .zip by its path.",
+          "Unzip it, and name the file inside.",
+        ),
+      );
+    }
     return findings;
   },
 

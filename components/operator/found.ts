@@ -51,7 +51,6 @@ export async function establish(
 }
 
 async function uploadSnapshot(target: Target, file: string): Promise<void> {
-  // A compressed snapshot is known by its name.
-  const settings = { SIZE: (await stat(file)).size, SUFFIX: file.endsWith(".zip") ? ".zip" : "" };
+  const settings = { SIZE: (await stat(file)).size };
   await visit(target, "upload-snapshot", { settings, input: createReadStream(file) });
 }

@@ -27,6 +27,7 @@ async function evictIfStale(api: Api, node: Answered): Promise<void> {
   const { name, target, report } = node;
   if (wasErased(node, api.cluster)) {
     progress(`evicting the earlier ${name}`);
+    if (report.inUse) await visit(target, "stop-node");
     await removeMember(api, name, report.address);
     await forgetNode(api, name);
   } else if (wasLeftBehind(node, api.cluster)) {

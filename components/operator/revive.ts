@@ -35,51 +35,71 @@ export async function revive(job: Jobs["recover"], answered: Answered[]): Promis
   const survivor = members.find(({ name }) => name === restore.survivor);
 
   if (members.length === 0 && restore.snapshot) {
+    await fenceFormerServers(job);
     await establish(servers, servers[0]?.target.name ?? "", { snapshot: restore.snapshot, authority });
   } else if (survivor && quorumIsLost(members)) {
-    await resetTo(survivor, members, job);
+    await fenceFormerServers(job);
+    for (const { target } of members.filter((member) => member !== survivor))
+      await visit(target, "stop-node");
+    progress(`resetting etcd to ${survivor.name}`);
+    await runSteps(survivor.target, { digest: survivor.digest, authority, grant: "reset" });
   } else if (!members.some(({ report }) => report.serving)) {
-    await Promise.all(members.map((member) => start(member, authority)));
+    await startTogether(members, job);
   }
-  return awaitQuorum(servers, job.readySeconds);
-}
 
-/** A member whose last activation broke off, or whose card is new, has nothing sound to resume. */
-async function start({ target, digest, report }: Answered, authority: string): Promise<void> {
-  await (report.applied ? visit(target, "resume") : runSteps(target, { digest, authority }));
-}
-
-/** Every other holder of the old data is stopped first, or two of them could go on as a second cluster. */
-async function resetTo(survivor: Answered, members: Answered[], job: Jobs["recover"]): Promise<void> {
-  const departed = parseRoster(job.roster).departed.filter(isServer);
-  await refuseIfServing(departed);
-  await Promise.all(departed.map(release));
-  for (const { target } of members.filter((member) => member !== survivor)) await visit(target, "stop-node");
-
-  progress(`resetting etcd to ${survivor.name}`);
-  await runSteps(survivor.target, { digest: survivor.digest, authority: job.authority, grant: "reset" });
-}
-
-async function refuseIfServing(departed: Target[]): Promise<void> {
-  const api = await workingServer(departed).catch(() => undefined);
-  if (!api) return;
-  throw new Failure(
-    `restore.survivor: the cluster is alive on ${describe(api.server)}, so it was not reset.\n` +
-      "Take the setting out, and run `pulumi up` again.",
-  );
-}
-
-async function awaitQuorum(servers: Staged[], seconds: number): Promise<Api> {
   const targets = servers.map(({ target }) => target);
-  for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; await setTimeout(1000)) {
-    try {
-      return await workingServer(targets);
-    } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-    }
-  }
+  const api = await awaitApi(targets, job.readySeconds);
+  if (api) return api;
   throw new Failure(
-    `No server's API came up within timeouts.readySeconds (${seconds}). See the journals of ${namesOf(targets)}.\n` +
+    `No server's API came up within timeouts.readySeconds (${job.readySeconds}). See the journals of ${namesOf(targets)}.\n` +
       "If most servers are lost for good, name one that is left in restore.survivor.",
   );
+}
+
+/** As they were, if that works. If not, the pending change may be the very thing that mends them. */
+async function startTogether(
+  members: Answered[],
+  { authority, readySeconds }: Jobs["recover"],
+): Promise<void> {
+  const activate = ({ target, digest }: Answered) => runSteps(target, { digest, authority });
+  // A member whose last activation broke off, or whose card is new, has nothing sound to resume.
+  await Promise.all(
+    members.map((member) => (member.report.applied ? visit(member.target, "resume") : activate(member))),
+  );
+  if (
+    await awaitApi(
+      members.map(({ target }) => target),
+      readySeconds / 3,
+    )
+  )
+    return;
+  if (quorumIsLost(members)) return;
+  await Promise.all(
+    members.filter(({ report, settings }) => report.settings.VERSION === settings.VERSION).map(activate),
+  );
+}
+
+/** A server that is no longer listed could go on beside the restored cluster, with newer data. */
+async function fenceFormerServers({ roster }: Jobs["recover"]): Promise<void> {
+  const { departed, replaced } = parseRoster(roster);
+  const former = [...departed.filter(isServer), ...replaced];
+  const alive = await awaitApi(former, 0);
+  if (alive) {
+    throw new Failure(
+      `restore: the cluster is alive on ${describe(alive.server)}, so nothing was restored.\n` +
+        "Take `restore` out and list that server again; or, to give it up, power it off.",
+    );
+  }
+  await Promise.all(former.map(release));
+}
+
+async function awaitApi(servers: Target[], seconds: number): Promise<Api | undefined> {
+  for (const deadline = Date.now() + seconds * 1000; ; await setTimeout(1000)) {
+    try {
+      return await workingServer(servers);
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      if (Date.now() >= deadline) return undefined;
+    }
+  }
 }

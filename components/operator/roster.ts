@@ -10,33 +10,42 @@ export interface Roster {
   declared: Target[];
   /** No longer declared, and perhaps not yet retired. */
   departed: Target[];
+  /** Servers' earlier hosts. Each may be the same machine at its old address, so none is ever cleaned. */
+  replaced: Target[];
 }
 
 export const parseRoster = (json: string): Roster => JSON.parse(json);
 
 export function savedRoster(): Roster {
   const saved = process.env.PULUMI_COMMAND_STDOUT;
-  return saved ? parseRoster(saved) : { format: 1, declared: [], departed: [] };
+  return saved ? parseRoster(saved) : { format: 1, declared: [], departed: [], replaced: [] };
 }
 
 /** Runs before any host is touched, so that a run that fails halfway can still be destroyed. */
 export async function enrol({ targets }: RosterJob): Promise<string> {
   const saved = savedRoster();
-  const undeclared = ({ name }: Target) => !targets.some((target) => target.name === name);
-  const departed = [...(await stillRegistered(saved.departed, targets)), ...saved.declared].filter(
-    undeclared,
-  );
-  return JSON.stringify({ format: 1, declared: targets, departed } satisfies Roster);
+  const isListed = (old: Target) => targets.some(({ name }) => name === old.name);
+  const hasNewHost = (old: Target) =>
+    targets.some(({ name, host }) => name === old.name && host !== old.host);
+
+  // Retiring deletes the Node last, so a departed node without one is done with.
+  const nodes =
+    saved.departed.length + saved.replaced.length > 0 ? await registeredNodes(targets) : undefined;
+  const pending = saved.departed.filter(({ name }) => nodes?.includes(name) ?? true);
+  return JSON.stringify({
+    format: 1,
+    declared: targets,
+    departed: [...pending, ...saved.declared].filter((old) => !isListed(old)),
+    replaced: [...(nodes ? [] : saved.replaced), ...saved.declared.filter(isServer)].filter(hasNewHost),
+  } satisfies Roster);
 }
 
-/** Retiring deletes the Node last, so one without a Node is done with. */
-async function stillRegistered(departed: Target[], declared: Target[]): Promise<Target[]> {
-  if (departed.length === 0) return [];
+/** Undefined if none of the declared servers works. */
+async function registeredNodes(declared: Target[]): Promise<string[] | undefined> {
   try {
-    const { nodes } = (await workingServer(declared.filter(isServer))).cluster;
-    return departed.filter(({ name }) => nodes.some((node) => node.name === name));
+    return (await workingServer(declared.filter(isServer))).cluster.nodes.map(({ name }) => name);
   } catch (error) {
-    if (error instanceof Failure) return departed;
+    if (error instanceof Failure) return undefined;
     throw error;
   }
 }

@@ -11,8 +11,14 @@ import { filePrefix, type Jobs } from "./jobs";
 import { progress } from "./progress";
 import { reboot } from "./reboot";
 
+/** Its result is new each time, and is an input of the node's activation. */
+export async function stage(job: Jobs["stage"]): Promise<string> {
+  await stageBundle(job);
+  return new Date().toISOString();
+}
+
 /** Marks the host, leaves its bundle there, and prepares it. Nothing that runs is changed. */
-export async function stage({ target, secretFiles, artifacts, claim }: Jobs["stage"]): Promise<void> {
+async function stageBundle({ target, secretFiles, artifacts, claim }: Jobs["stage"]): Promise<void> {
   const { orders, digest = "" } = process.env;
   if (!orders) return progress(`${describe(target)} is offline, and was left as it is`);
 

@@ -3,13 +3,13 @@ import { type Finding, refusal, warning } from "../findings";
 import { namesOf } from "../lists";
 import { describe } from "../ssh/target";
 import { memberOf } from "../survey/cluster-view";
-import { hasMoved } from "./recovery";
+import { hasMoved, quorumIsLost } from "./recovery";
 import { changedFiles, hasJoined, isMember, type Seen, type Situation } from "./situation";
 
 const rejoin = (name: string) =>
   `delete its entry and run \`pulumi up\`; then add it as ${name} and run it again.`;
 
-function checkIdentity(node: Seen, { spec }: Situation): Finding[] {
+function checkIdentity(node: Seen, { spec, seen }: Situation): Finding[] {
   const { report } = node;
   if (report.name && report.name !== node.name) {
     return [
@@ -20,7 +20,8 @@ function checkIdentity(node: Seen, { spec }: Situation): Finding[] {
     ];
   }
   const findings: Finding[] = [];
-  if (isMember(node) && hasMoved(report) && spec.restore.survivor !== node.name) {
+  const resetting = spec.restore.survivor && quorumIsLost(seen.filter(isMember));
+  if (isMember(node) && hasMoved(report) && !resetting) {
     findings.push(
       refusal(
         `${describe(node)} would move from ${report.joinedAddress} to ${report.address}, and etcd knows it by the first.`,

@@ -63,6 +63,7 @@ export function checkQuorum(situation: Situation): Finding[] {
     const safe = remaining - down.length > remaining / 2;
     const notice = warning(
       `${namesOf(leaving)} will leave etcd, which then has ${remaining} of its servers.`,
+      "One that this stack never listed, or that came back after its removal, stays until you delete its Node.",
     );
     findings.push(safe ? notice : whileDown(`takes ${namesOf(leaving)} out of etcd`));
   }

@@ -10,9 +10,12 @@ interface Answered {
 export const hasMoved = (report: HostReport): boolean =>
   report.joinedAddress !== "" && report.joinedAddress !== report.address;
 
-/** While no API works, etcd's size is taken from the servers that its members were last told of. */
-export const lastKnownSize = (members: Answered[]): number =>
-  Math.max(members.length, ...members.map(({ report }) => report.orders.SERVERS?.split(" ").length ?? 0));
+/** etcd's size while no API works. What members were told lacks those yet to leave, and what they saw, those who came since. */
+export function lastKnownSize(members: Answered[]): number {
+  const told = members.map(({ report }) => report.orders.SERVERS?.split(" ").length ?? 0);
+  const [leastSeen = 0] = members.map(({ report }) => report.joinedMembers).sort((a, b) => a - b);
+  return Math.max(members.length, leastSeen, ...told);
+}
 
 /** Whether starting every one of these holders of etcd data would still not make a quorum. */
 export function quorumIsLost(members: Answered[]): boolean {
@@ -22,9 +25,12 @@ export function quorumIsLost(members: Answered[]): boolean {
 
 /** The cluster remembers this node, but its host has lost all that made it so. */
 export function wasErased({ name, report }: Answered, cluster: ClusterView): boolean {
-  if (report.running) return false;
+  const node = cluster.nodes.find((each) => each.name === name);
+  // A host that booted from its card keeps trying to join, and is turned away for the node that it was.
+  const turnedAway = report.data === "none" && node !== undefined && node.bootId !== report.bootId;
+  if (report.running) return turnedAway;
   if (memberOf(cluster, name, report.address)) return ["none", "agent"].includes(report.data);
-  return report.data === "none" && cluster.nodes.some((node) => node.name === name);
+  return report.data === "none" && node !== undefined;
 }
 
 /** The host holds etcd data, but etcd has gone on without it. */

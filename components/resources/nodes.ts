@@ -1,3 +1,4 @@
+import type { local } from "@pulumi/command";
 import type * as pulumi from "@pulumi/pulumi";
 import { filePrefix, uninstallSettings } from "../operator/jobs";
 import type { NodeSpec } from "../spec/schema";
@@ -15,12 +16,15 @@ const shown = (context: Context, node: NodeSpec) => ({
   orders: context.plan.orders[node.name] ?? "",
 });
 
-export function stage(context: Context, after: pulumi.Resource): pulumi.Resource[] {
+/** By node name. */
+export type Stages = Map<string, local.Command>;
+
+export function stage(context: Context, after: pulumi.Resource): Stages {
   const { spec } = context;
-  return spec.nodes.map((node) => {
+  const entries = spec.nodes.map((node) => {
     const { plain, secret } = context.bundleOf(node);
     const files = Object.entries(plain).map(([path, text]) => [filePrefix + path, text]);
-    return operation(context, {
+    const resource = operation(context, {
       verb: "stage",
       node: node.name,
       job: {
@@ -38,12 +42,15 @@ export function stage(context: Context, after: pulumi.Resource): pulumi.Resource
       after: [after],
       keep: keep(context, node),
     });
+    return [node.name, resource] as const;
   });
+  return new Map(entries);
 }
 
 /** Returns the last wave. */
 export function activate(
   context: Context,
+  stages: Stages,
   authority: pulumi.Output<string>,
   after: pulumi.Resource,
 ): pulumi.Resource[] {
@@ -60,7 +67,8 @@ export function activate(
           servers: serverTargets(context),
           drainSeconds: context.spec.timeouts.drainSeconds,
         })),
-        shown: shown(context, node),
+        // Every staging is activated, even where an edit was taken back: a run that was killed may have applied it.
+        shown: { ...shown(context, node), staged: (stages.get(node.name) as local.Command).stdout },
         after: earlier,
         keep: keep(context, node),
       }),

@@ -1,9 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
+import { statSync } from "node:fs";
 import { renderBundle } from "../bundle/bundle";
 import { readLocalFiles } from "../bundle/local-files";
 import type { Bundle } from "../bundle/types";
-import { type Finding, refuseIfAny, textsOf } from "../findings";
-import { makePlan, planFromConfig } from "../plan/plan";
+import { type Finding, refusal, refuseIfAny, textsOf } from "../findings";
+import { makePlan, type Plan, planFromConfig } from "../plan/plan";
 import { assess } from "../plan/situation";
 import { type ClusterArgs, resolveArguments, valueOf } from "../spec/arguments";
 import { checkBundleSize } from "../spec/limits";
@@ -17,6 +18,23 @@ import { chooseTokens, makeIdentity } from "./identity";
 function report(findings: Finding[], parent: pulumi.Resource): void {
   for (const text of textsOf(findings, "warning")) void pulumi.log.warn(text, parent);
   refuseIfAny(findings);
+}
+
+/** It is needed only while the servers are blank. */
+function checkSnapshotFile({ restore: { snapshot } }: Spec, plan: Plan): Finding[] {
+  if (
+    !snapshot ||
+    !plan.surveyed ||
+    plan.authority ||
+    statSync(snapshot, { throwIfNoEntry: false })?.isFile()
+  )
+    return [];
+  return [
+    refusal(
+      `restore.snapshot: there is no file ${snapshot}.`,
+      "A relative path starts at the folder of Pulumi.yaml.",
+    ),
+  ];
 }
 
 /** From the arguments to a plan. It touches no host, and throws all that it refuses as one error. */
@@ -45,7 +63,7 @@ export async function prepare(name: string, parent: pulumi.Resource, args: Clust
   const plan = sightings
     ? makePlan(assess(spec, sightings, owner.id, bundleOf, adopting), local, new Date().toISOString())
     : planFromConfig(spec);
-  report([...plan.findings, ...checkAdoptedTokens(spec, adopted)], parent);
+  report([...plan.findings, ...checkAdoptedTokens(spec, adopted), ...checkSnapshotFile(spec, plan)], parent);
 
   const known = pulumi.unsecret(pulumi.all([settled, resolved.settled]).apply(() => true));
   const whenSettled = <T>(value: pulumi.Input<T>) => known.apply(() => value) as pulumi.Output<T>;

@@ -14,6 +14,8 @@ export class Unreachable extends Failure {
   }
 }
 
+export class HostKeyChanged extends Unreachable {}
+
 export function diagnoseSsh(target: Target, stderr: string): Unreachable {
   const said = stderr.trim().split(/\r?\n/).at(-1) ?? "";
   const refused = (cause: string, remedy: string) => new Unreachable(target, cause, remedy, false);
@@ -21,9 +23,11 @@ export function diagnoseSsh(target: Target, stderr: string): Unreachable {
   if (/HOST IDENTIFICATION HAS CHANGED/.test(stderr)) {
     const name = /Host key for (\S+) has changed/.exec(stderr)?.[1] ?? target.host;
     const file = /Offending \S+ key in (.+):\d+/.exec(stderr)?.[1];
-    return refused(
+    return new HostKeyChanged(
+      target,
       "has another host key than the one that known_hosts holds for it.",
       `If you re-imaged it, accept the new key: ssh-keygen${file ? ` -f '${file}'` : ""} -R '${name}'`,
+      false,
     );
   }
   if (/Host key verification failed/.test(stderr)) {

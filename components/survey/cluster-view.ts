@@ -18,6 +18,7 @@ const kubeNode = z
         .default([]),
     }),
     status: z.object({
+      nodeInfo: z.object({ bootID: z.string() }).optional(),
       conditions: z.array(z.object({ type: z.string(), status: z.string() })).default([]),
       addresses: z.array(z.object({ type: z.string(), address: z.string() })).default([]),
     }),
@@ -25,6 +26,7 @@ const kubeNode = z
   .transform(({ metadata, spec, status }) => ({
     ...metadata,
     ...spec,
+    bootId: status.nodeInfo?.bootID,
     ready: status.conditions.some(({ type, status }) => type === "Ready" && status === "True"),
     address: status.addresses.find(({ type }) => type === "InternalIP")?.address,
   }));

@@ -49,7 +49,9 @@ const coreFacts = z.object({
   data: text.pipe(z.enum(["none", "etcd", "sqlite", "agent", "unknown"])),
   /** The hash of the certificate authority of the cluster that the host is in. */
   authority: text,
+  /** Its address, and etcd's size, when it was last Ready. */
   joinedAddress: text,
+  joinedMembers: text.transform(Number),
   running: flag,
   permit: flag,
   /** A server whose API works. Only such a one reports `nodes` and `members`, as JSON. */

@@ -23,7 +23,7 @@ promote_staged() {
   copy=$(mktemp -d "$STATE/bundles/XXXXXX")
   cp -a "$STAGED/." "$copy"
   [[ ! -f $STATE/applied ]] || point "$PREVIOUS" "$(realpath "$ACTIVE")"
-  rm -f "$STATE/applied"
+  rm -f "$STATE/applied" "$STATE/released"
   sync -f "$copy"
   point "$ACTIVE" "$copy"
   for old in "$STATE"/bundles/*; do

@@ -55,11 +55,13 @@ roll_back() {
 apply() {
   rm -f /etc/systemd/system/k3s-bootstrap.service.d/retry.conf
   systemctl stop k3s-bootstrap.service 2>/dev/null || true
+  rm -f "$PERMIT"
   [[ -z $GRANT ]] || grant_permit
   # A node that is new needs no reboot.
   [[ -e $ACTIVE ]] || write_file "$STATE/rebooted" <<<"$REBOOT"
   promote_staged
   run_active_bundle && return
+  rm -f "$PERMIT"
   can_roll_back || exit 1
   roll_back
 }

@@ -8,4 +8,5 @@ main() {
     fail "Taking $LEAVING out would cost etcd its quorum: another server is down." \
       "Bring that server back, or remove its entry, and run \`pulumi up\` again."
   remove_member "$LEAVING" "$MEMBER" "$ADDRESS"
+  record_membership
 }

@@ -3,5 +3,6 @@
 
 main() {
   require_ours
+  write_file "$RUN/attended" </dev/null
   systemctl restart --no-block k3s-bootstrap.service
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Stops the service of a server that etcd no longer lists.
+# Stops the service of a node that the cluster has no place for, until its next activation.
 
 main() {
   require_ours

@@ -34,7 +34,8 @@ report_cluster() {
   flag inUse is_in_use
   fact data "$data"
   fact authority "$(cluster_authority)"
-  fact joinedAddress "$(setting "$STATE/address" NODE_IP)"
+  fact joinedAddress "$(setting "$STATE/joined" NODE_IP)"
+  fact joinedMembers "$(setting "$STATE/joined" MEMBERS)"
   flag running cluster_running
   flag permit test -e "$PERMIT"
   if [[ $data == etcd ]] && cluster_running && api_ready; then

@@ -105,7 +105,9 @@ describe("a cluster that is adopted, and outlives its laptop and its servers", f
         `cd ${tls}
         openssl x509 -in client-admin.crt -CA client-ca.crt -CAkey client-ca.key -out client-admin.crt \\
           -not_before 20200101000000Z -not_after 20210101000000Z
-        sed -i "s|client-certificate-data: .*|client-certificate-data: $(base64 -w0 client-admin.crt)|" /etc/rancher/k3s/k3s.yaml`,
+        sed -i "s|client-certificate-data: .*|client-certificate-data: $(base64 -w0 client-admin.crt)|" /etc/rancher/k3s/k3s.yaml
+        # A year of reboots has long since cleared this.
+        rm /run/k3s-bootstrap/attended`,
       );
       const { kubeconfig } = await stack.outputs();
       assert.match(await stack.up(), /b \(.*\): its certificates expire on 2021-01-01/);

@@ -120,5 +120,17 @@ describe("hosts booted from their cards", function () {
     assert.deepEqual(await existing(three, ...paths), [paths[0]]);
   });
 
+  it("takes back a node that was re-imaged with its card, and is being turned away", async () => {
+    await reimage(two, card("two"));
+    await lab.eventually(
+      "two to try",
+      () => on(two, "journalctl -u k3s-agent | grep -qi 'password rejected'"),
+      120,
+    );
+    assert.match(await stack.up(), /evicting the earlier two/);
+    const { status } = await stack.get("node", "two");
+    assert.equal(status.nodeInfo.bootID, await on(two, "cat /proc/sys/kernel/random/boot_id"));
+  });
+
   it("keeps the secrets where they belong", () => assertSecretsKept(stack, [one], [two, three]));
 });

@@ -122,6 +122,20 @@ describe("the plan's refusals", () => {
     assert.match(planOf(edited({ restore }), healthy(built)).warnings, /restore\.survivor is not used/);
   });
 
+  it("lets a survivor be named after a shrink that broke off, and after every server has moved", () => {
+    const down = { serving: false, nodes: "", members: "" };
+    const lone = specOf({ nodes: entries("s1") });
+    const shrunk = { s1: joinedHost(lone, "s1", { ...down, joinedMembers: 2 }) };
+    assert.match(
+      planOf({ ...lone, restore: { survivor: "s1" } }, shrunk).warnings,
+      /etcd will be reset to s1/,
+    );
+
+    const moved = healthy(built, { ...down, joinedAddress: "198.51.100.1" });
+    assert.match(refusals({}, moved), /set restore\.survivor/);
+    assert.equal(refusals({ restore: { survivor: "s1" } }, moved), "");
+  });
+
   it("refuses servers that have split into two clusters", () => {
     const alone = view(specOf({ nodes: entries("s1") }));
     assert.match(

@@ -15,3 +15,9 @@ survey_installation() {
     if [[ -f $file ]]; then fact installedConfigs "$(base64 -w0 "$file")"; fi
   done
 }
+
+# For a host that stops being a server while its cluster lives on. The copy of the datastore stays.
+strip_backup_of_keys() {
+  local backup=${DATA_DIR:-$DEFAULT_DATA_DIR}/before-bramble
+  remove_except "$backup" "$backup/server/db"
+}

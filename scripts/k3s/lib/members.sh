@@ -7,7 +7,18 @@ etcd_members() {
     --header @<(credentials server "$DATA_DIR/server/token") "$(server_url 127.0.0.1)/db/info" || true
 }
 
-member_addresses() { etcd_members | grep -oE 'https://[^"]+:2380' | sed -E 's|https://\[?||; s|\]?:2380||'; }
+peer_addresses() { grep -oE 'https://[^"]+:2380' | sed -E 's|https://\[?||; s|\]?:2380||'; }
+
+member_addresses() { etcd_members | peer_addresses; }
+
+voter_addresses() { etcd_members | tr '{' '\n' | grep -vE '"isLearner": ?true' | peer_addresses; }
+
+# What cannot be asked once the API is down: the address that the cluster knows, and etcd's size.
+record_membership() {
+  local members=0
+  [[ $ROLE == agent ]] || members=$(voter_addresses | wc -l) || return 0
+  printf '%s\n' "NODE_IP=$(setting "$STATE/address" NODE_IP)" "MEMBERS=$members" | write_file "$STATE/joined"
+}
 
 # The cluster as this server sees it.
 report_view() {
@@ -19,11 +30,11 @@ report_view() {
   done | facts silentMembers
 }
 
-# count_others ADDRESS: sets `others` to the number of members but that one, and `healthy` to how many work.
+# count_others ADDRESS: sets `others` to the number of voters but that one, and `healthy` to how many work.
 count_others() {
   local member members
   others=0 healthy=0
-  members=$(member_addresses) || return 1
+  members=$(voter_addresses) || return 1
   for member in $members; do
     [[ $member != "$1" ]] || continue
     others=$((others + 1))
@@ -46,7 +57,7 @@ can_do_without() {
 
 # To be called just before the node's service is stopped.
 require_spare() {
-  [[ $(cluster_data) == etcd ]] && cluster_running && api_ready || return 0
+  [[ $(cluster_data) == etcd ]] && cluster_running && wait_for 10 api_ready || return 0
   wait_for 60 can_be_spared || fail "Stopping this server would cost etcd its quorum: another server is down." \
     "Bring that server back, or remove its entry, and run \`pulumi up\` again."
 }
@@ -85,7 +96,9 @@ forget_password() {
 drop_datastore() {
   local server=$DATA_DIR/server
   if [[ $ROLE == agent ]]; then
-    remove_folder "$server" "${SNAPSHOT_DIR:-$server/db/snapshots}"
+    rm -f "$ETC/k3s.yaml"
+    strip_backup_of_keys
+    remove_folder "$server" "$server/db/snapshots" "${SNAPSHOT_DIR:-$server/db/snapshots}"
   else
     rm -rf "$server"/{tls,cred}
     mv "$server/db/etcd" "$server/db/etcd-set-aside-$(date -u +%Y%m%dT%H%M%SZ)"

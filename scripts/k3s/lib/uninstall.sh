@@ -51,19 +51,20 @@ disable_cluster() {
 # Only k3s's own folders go: a data-dir may be the top of a disk that holds other things.
 remove_data() {
   local data=${DATA_DIR:-$DEFAULT_DATA_DIR} folder
-  local volumes=${VOLUME_DIR:-$data/storage} snapshots=${SNAPSHOT_DIR:-$data/server/db/snapshots}
-  local -a kept=("$data"/server/db/snapshots-token-*) saved=("$snapshots"/*)
+  local volumes=${VOLUME_DIR:-$data/storage}
+  # Snapshots from before etcd-snapshot-dir was set lie in the default folder.
+  local -a snapshots=("$data/server/db/snapshots" ${SNAPSHOT_DIR:+"$SNAPSHOT_DIR"}) kept=("$volumes") saved=()
+  for folder in "${snapshots[@]}"; do saved+=("$folder"/*); done
+  [[ ${KEEP_TOKEN:-true} == true ]] || strip_backup_of_keys
+
   if [[ ${DELETE_VOLUMES:-} == true ]]; then
     for folder in "$volumes"/pvc-*; do remove_folder "$folder"; done
     remove_folder "$data/storage"
-  else
-    kept+=("$volumes")
   fi
   if [[ ${DELETE_SNAPSHOTS:-} == true ]]; then
-    rm -f "$snapshots"/{etcd-snapshot,on-demand}-*
-    kept=("$volumes")
+    for folder in "${snapshots[@]}"; do rm -f "$folder"/{etcd-snapshot,on-demand,before-upgrade}-*; done
   elif ((${#saved[@]} > 0)); then
-    kept+=("$snapshots")
+    kept+=("${snapshots[@]}" "$data"/server/db/snapshots-token-*)
     # A snapshot cannot be restored without it, and a destroyed stack no longer has it.
     if [[ ${KEEP_TOKEN:-true} == true && -f $data/server/token ]]; then
       kept+=("$data/server/db/snapshots-token-$(date -u +%Y%m%dT%H%M%SZ)")

@@ -24,12 +24,12 @@ rm "$PERMIT"
 systemctl stop "$(cluster_unit)"
 
 if [[ $grant == restore ]]; then
-  snapshots=("$STATE"/snapshot-to-restore*)
+  snapshot=$STATE/snapshot-to-restore
   write_file "$STATE/restoring" </dev/null
   write_file "$STATE/stale-password" </dev/null
-  reset "--cluster-reset-restore-path=${snapshots[0]}" --etcd-s3=false
+  reset "--cluster-reset-restore-path=$snapshot" --etcd-s3=false
   sync -f "$DATA_DIR"
-  rm "$STATE/restoring" "${snapshots[@]}"
+  rm "$STATE/restoring" "$snapshot"
 else
   # k3s refuses a second reset until it has run in between.
   rm -f "$DATA_DIR/server/db/reset-flag"

@@ -65,3 +65,4 @@ if [[ $ROLE == agent ]]; then
 elif ! unattended; then
   admin_certificate | digest | write_file "$STATE/admin-certificate"
 fi
+record_membership
