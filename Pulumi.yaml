@@ -1,7 +1,4 @@
 name: bramble
 description: A Kubernetes cluster on your own hosts
-runtime:
-  name: nodejs
-  # tsx caches what it compiles, which halves the program's start against Pulumi's own ts-node.
-  options: { typescript: false, nodeargs: --require tsx/cjs }
+runtime: nodejs
 main: index.ts

@@ -61,10 +61,10 @@ uptime_seconds() {
 # wait_for SECONDS COMMAND...: false if COMMAND has not succeeded by then.
 wait_for() {
   local deadline=$(($(uptime_seconds) + $1))
-  shift
-  until "$@"; do
+  until "${@:2}"; do
     (($(uptime_seconds) < deadline)) || return 1
-    sleep 0.5
+    # Most waits are short. A long one should not take the processor from what it waits for.
+    if (($(uptime_seconds) < deadline - $1 + 3)); then sleep 0.3; else sleep 1; fi
   done
 }
 

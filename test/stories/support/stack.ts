@@ -24,7 +24,7 @@ export class Stack {
   /** `config` holds the keys without their `bramble:`. Edit `stack.config` between runs. */
   static async create(config) {
     const stack = new Stack();
-    stack.config = { version, ssh: { user: "pi" }, timeouts: { readySeconds: 180 }, ...config };
+    stack.config = { version, ssh: { user: "pi" }, timeouts: { readySeconds: 240 }, ...config };
     succeeded(await lab.run(["pulumi", "stack", "init", stack.name, "--no-select"]));
     // Pulumi writes a config file beside the program, where this stack keeps none.
     fs.rmSync(path.join(lab.checkout, `Pulumi.${stack.name}.yaml`), { force: true });

@@ -32,7 +32,7 @@ async function main() {
     const name = `${prefix}-${count}`;
     if (await create(addresses[turn % addresses.length], name)) console.log(name);
     else turn++;
-    await pause(200);
+    await pause(400);
   }
 }
 
