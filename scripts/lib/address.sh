@@ -17,7 +17,7 @@ interface_of() {
       echo "$interface"
       return
     fi
-  done < <(global_addresses)
+  done <<<"$(global_addresses)"
   return 1
 }
 

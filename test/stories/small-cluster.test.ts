@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
 import { parse } from "yaml";
 import * as lab from "../lab/client";
 import { existing, fetchUrl, on, starts, useHosts } from "./support/hosts";
+import { downloadRelease, requestsOf } from "./support/release";
 import { assertSecretsKept } from "./support/secrets";
 import { agent, server, Stack, version } from "./support/stack";
 
@@ -35,6 +38,16 @@ describe("one server and two agents", function () {
   it("previews without touching a host", async () => {
     assert.match(await stack.preview("--diff"), /node-name/);
     assert.deepEqual(await existing(one, "/var/lib/bramble", "/run/k3s-bootstrap"), []);
+  });
+
+  it("installs nothing from a download with a bad checksum", async () => {
+    const mirror = await downloadRelease(version, path.join(lab.www, stack.name, version));
+    fs.appendFileSync(path.join(mirror, "k3s"), "damage");
+    stack.config.releaseUrl = `http://10.77.0.1/www/${stack.name}`;
+    const output = await stack.upFails();
+    delete stack.config.releaseUrl;
+    assert.match(output, /On \w+ \(.*\):[^]*The checksum of k3s is \w+, but sha256sum-amd64.txt has/);
+    for (const host of [one, two, three]) assert.deepEqual(await existing(host, "/usr/local/bin/k3s"), []);
   });
 
   it("builds a cluster whose kubeconfig works from the operator's machine", async () => {
@@ -150,15 +163,19 @@ describe("one server and two agents", function () {
     assert.equal(await on(one, "stat -c %a /var/lib/rancher/k3s/server/db/snapshots-token-*"), "600");
   });
 
-  it("builds again, also on the host that missed the destroy", async () => {
+  it("builds again, from artifacts, also on the host that missed the destroy", async () => {
     await lab.on(three);
     delete stack.config.nodes.four;
     stack.config.uninstall = { deleteVolumes: true, deleteSnapshots: true };
     stack.config.bootstrapHttp = false;
+    stack.config.artifacts = await downloadRelease(version, path.join(stack.folder, "airgap"));
+    const requests = requestsOf([one, two, three]);
     assert.match(await stack.up(), /three .* missed a `pulumi destroy`/);
     await stack.connect();
     assert.deepEqual(await stack.nodesThatAre("Ready"), ["one", "three", "two"]);
     assert.notEqual(await stack.clusterId(), clusterId);
+    assert.deepEqual(requestsOf([one, two, three]), requests);
+    await on(two, "test -s /var/lib/rancher/k3s/agent/images/k3s-airgap-images-amd64.tar.zst");
     await stack.assertNoDiff();
   });
 
