@@ -48,7 +48,10 @@ export function deployWorkloads(context: Context, { kubeconfig, cluster }: Acces
     ...after(namespace),
     ignoreChanges: plan.surveyed ? [] : ['data["k3s-leader"]'],
   });
-  const data = pulumi.secret(context.whenSettled(objects.secret.data));
+  // The API drops an empty map, which the provider would then want to add at every run.
+  const data = spec.bootstrapHttp.serveToken
+    ? pulumi.secret(context.whenSettled(objects.secret.data))
+    : undefined;
   const secret = new Secret(id, managed({ ...objects.secret, data }), after(namespace));
   const deployment = new Deployment(id, managed(objects.deployment), after(configMap, secret));
   // The provider lets a Service settle for 10 s, though its pod is ready by now.

@@ -37,7 +37,7 @@ write_mark() {
 # Takes the cluster's software and Bramble's own files off the host. The mark goes last, so that an
 # interrupted removal can be finished.
 remove_node() {
-  systemctl disable --now --quiet k3s-bootstrap.service 2>/dev/null || true
+  systemctl disable --now --no-reload --quiet k3s-bootstrap.service 2>/dev/null || true
   mount_disk_if_present
   uninstall_cluster
   run_hooks undo

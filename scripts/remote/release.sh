@@ -7,6 +7,6 @@ main() {
   systemctl stop 'k3s-bootstrap*' 2>/dev/null || true
   lock
   write_file "$STATE/released" </dev/null
-  systemctl disable --quiet k3s-bootstrap.service 2>/dev/null || true
+  systemctl disable --no-reload --quiet k3s-bootstrap.service 2>/dev/null || true
   disable_cluster
 }

@@ -77,7 +77,7 @@ describe("Cluster", () => {
 
   it("serves no token unless asked to, claims only /k3s/, and can be left out", async () => {
     const { resources } = await previewCluster({ nodes });
-    assert.deepEqual(reveal(resources["Secret c-bootstrap-http"].data), {});
+    assert.equal(reveal(resources["Secret c-bootstrap-http"].data), undefined);
     const [rule] = resources["Ingress c-bootstrap-http"].spec.rules;
     assert.deepEqual([rule.host, rule.http.paths.map(({ path }) => path)], [undefined, ["/k3s/"]]);
     const off = await previewCluster({ nodes, bootstrapHttp: false });

@@ -44,7 +44,7 @@ stop_containers() {
 disable_cluster() {
   local unit
   for unit in k3s-manifests.{path,service} k3s.service k3s-agent.service; do
-    systemctl disable --now --quiet "$unit" 2>/dev/null || true
+    systemctl disable --now --no-reload --quiet "$unit" 2>/dev/null || true
   done
 }
 

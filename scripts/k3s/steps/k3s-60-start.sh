@@ -15,7 +15,7 @@ needs_start() {
     { ! unattended && [[ -n $(expiring_certificate) ]]; } || is_adrift
 }
 
-systemctl is-enabled --quiet "$unit" || systemctl enable --quiet "$unit"
+systemctl is-enabled --quiet "$unit" || systemctl enable --no-reload --quiet "$unit"
 
 if needs_start; then
   require_spare
@@ -25,6 +25,6 @@ if needs_start; then
 fi
 
 if [[ $ROLE == server ]]; then
-  systemctl is-active --quiet k3s-manifests.path || systemctl enable --now --quiet k3s-manifests.path
+  systemctl is-active --quiet k3s-manifests.path || systemctl enable --now --no-reload --quiet k3s-manifests.path
   systemctl start --no-block k3s-manifests.service
 fi
