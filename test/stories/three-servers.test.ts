@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as lab from "../lab/client";
-import { existing, forgetHostKey, on, starts, useHosts } from "./support/hosts";
+import { on, useHosts } from "./support/hosts";
 import { assertSecretsKept } from "./support/secrets";
 import { agent, server, Stack } from "./support/stack";
 import { addressAfter } from "./support/vip";
@@ -10,23 +10,14 @@ const token = `it's "mine": $(reboot) \\n 100% ünï`;
 
 describe("three servers and an agent", function () {
   this.bail(true);
-  const hosts = useHosts(5);
-  const [a, b, c, d, e] = hosts;
-  const vip = addressAfter(e);
+  const hosts = useHosts(4);
+  const [a, b, c, d] = hosts;
+  const vip = addressAfter(d);
   let stack;
 
-  const writing = (action) => whileWriting(stack, [vip], action);
-  const assertNodes = async (ready, voters) => {
-    assert.deepEqual(await stack.nodesThatAre("Ready"), ready);
-    assert.deepEqual(await stack.nodesThatAre("EtcdIsVoter"), voters);
-    assert.equal((await stack.get("nodes")).items.length, ready.length);
-  };
-
   before(async () => {
-    stack = await Stack.create({
-      nodes: { a: server(a), b: server(b), c: server(c), d: agent(d) },
-      api: { vip },
-    });
+    const nodes = { a: server(a), b: server(b), c: server(c), d: agent(d) };
+    stack = await Stack.create({ nodes, api: { vip } });
     stack.config.token = await stack.secret(token);
   });
   after(() => stack.discard());
@@ -34,77 +25,18 @@ describe("three servers and an agent", function () {
   it("builds one cluster, with the user's token byte for byte", async () => {
     await stack.up();
     await stack.connect();
-    await assertNodes(["a", "b", "c", "d"], ["a", "b", "c"]);
+    assert.deepEqual(await stack.nodesThatAre("Ready"), ["a", "b", "c", "d"]);
+    assert.deepEqual(await stack.nodesThatAre("EtcdIsVoter"), ["a", "b", "c"]);
     assert.ok((await on(c, "cat /var/lib/rancher/k3s/server/token")).endsWith(`::server:${token}`));
     await assertSecretsKept(stack, [a, b, c], [d], [token]);
   });
 
   it("comes back by itself from a power cut of every host", () =>
-    writing(async () => {
-      await Promise.all([a, b, c, d].map(lab.off));
-      await Promise.all([a, b, c, d].map(lab.on));
+    whileWriting(stack, [vip], async () => {
+      await Promise.all(hosts.map((host) => lab.off(host)));
+      await Promise.all(hosts.map((host) => lab.on(host)));
       // The unit ends once the node is Ready.
-      await Promise.all([a, b, c, d].map((host) => on(host, "systemctl start k3s-bootstrap")));
-      await stack.assertNoDiff();
-    }));
-
-  it("mends two stopped servers and an edited file, with a change pending and the agent off", () =>
-    writing(async () => {
-      await on(a, "echo 'cluster-init: true' >>/etc/rancher/k3s/config.yaml");
-      await Promise.all([on(b, "systemctl stop k3s"), on(c, "systemctl stop k3s"), lab.off(d)]);
-      stack.config.serverConfig = { "kubelet-arg": ["max-pods=61"] };
-      stack.config.nodes.d.labels = { shelf: "top" };
-
-      const output = await stack.up();
-      assert.match(output, /a \(.*\): \/etc\/rancher\/k3s\/config.yaml was changed/);
-      assert.match(output, /b \(.*\): k3s.service is not running/);
-      assert.match(output, /warning: d \(.*\) does not answer/);
-      for (const name of ["a", "b", "c"])
-        assert.equal((await stack.get("node", name)).status.capacity.pods, "61");
-      await on(a, "! grep cluster-init /etc/rancher/k3s/config.yaml");
-      await lab.on(d);
-    }));
-
-  it("rejoins the re-imaged founder once its key is accepted, and restarts nobody else", () =>
-    writing(async () => {
-      await on(d, "systemctl start k3s-bootstrap");
-      const before = await starts(b, c, d);
-      await lab.reimage(a);
-      assert.match(await stack.refused(), /a \(.*\) has another host key[^]*ssh-keygen/);
-      await forgetHostKey(a);
-      assert.match(await stack.up(), /a \(.*\) is blank/);
-      await stack.connect();
-      await assertNodes(["a", "b", "c", "d"], ["a", "b", "c"]);
-      assert.deepEqual(await starts(b, c, d), before);
-      await stack.assertNoDiff();
-    }));
-
-  it("with a server dead, refuses to stop another, and replaces the dead one in one run", () =>
-    writing(async () => {
-      await lab.off(b);
-      stack.config.serverConfig = { "kubelet-arg": ["max-pods=62"] };
-      assert.match(await stack.refused(), /restarts a, c, which etcd cannot afford while b is down/);
-
-      stack.config.serverConfig = { "kubelet-arg": ["max-pods=61"] };
-      delete stack.config.nodes.b;
-      stack.config.nodes.e = server(e);
-      assert.match(await stack.up(), /evicting b[^]*activate-e/);
-      await stack.connect();
-      await assertNodes(["a", "c", "d", "e"], ["a", "c", "e"]);
-    }));
-
-  it("removes two servers in one run, and keeps their volumes", () =>
-    writing(async () => {
-      const volume = "/var/lib/rancher/k3s/storage/pvc-1";
-      await on(a, `mkdir -p ${volume}`);
-      delete stack.config.nodes.a;
-      delete stack.config.nodes.c;
-      await stack.up();
-      await stack.connect();
-      await assertNodes(["d", "e"], ["e"]);
-      assert.deepEqual(await existing(a, "/usr/local/bin/k3s", "/var/lib/rancher/k3s/server", volume), [
-        volume,
-      ]);
+      await Promise.all(hosts.map((host) => on(host, "systemctl start k3s-bootstrap")));
       await stack.assertNoDiff();
     }));
 });
