@@ -2,7 +2,7 @@ import { type Finding, refusal, warning } from "../findings";
 import { namesOf } from "../lists";
 import { isServer } from "../spec/schema";
 import { clusterView, type ClusterView, memberOf } from "../survey/cluster-view";
-import { wasErased } from "./recovery";
+import { lastKnownSize, wasErased } from "./recovery";
 import { isHealthyMember, isMember, type Seen, serversOf, type Situation, willRestart } from "./situation";
 
 function isSplit(members: Seen[]): boolean {
@@ -20,6 +20,13 @@ function livingVoters({ spec, seen }: Situation, cluster: ClusterView): { name: 
   return cluster.members.filter(
     ({ name, voter, silent }) => voter && !erased(name) && (declared(name) || !silent),
   );
+}
+
+/** While no API works. With a server down, the ones that are no longer listed decide what etcd can afford. */
+function presumedVoters(members: Seen[], down: { name: string }[]): { name: string }[] {
+  const listed = [...members, ...down];
+  const unlisted = down.length > 0 ? lastKnownSize(members) - listed.length : 0;
+  return [...listed, ...Array.from({ length: unlisted }, () => ({ name: "an unlisted server" }))];
 }
 
 /** Whether the run leaves one cluster, which keeps its quorum all along. */
@@ -40,15 +47,19 @@ export function checkQuorum(situation: Situation): Finding[] {
     ];
   }
 
-  const voters = cluster ? livingVoters(situation, cluster) : [...members, ...unseen.filter(isServer)];
+  const voters = cluster
+    ? livingVoters(situation, cluster)
+    : presumedVoters(members, unseen.filter(isServer));
   const votes = (node: { name: string }) => voters.some(({ name }) => name === node.name);
   const down = unseen.filter(votes);
   const leaving = voters.filter(
     ({ name }) => !spec.nodes.some((node) => node.name === name && isServer(node)),
   );
   const joining = serversOf(situation).filter((node) => !votes(node));
+  // While no API works, members are first started as they were, and then restarted for the change.
+  const willBeServing = (node: Seen) => (cluster ? isHealthyMember(node) : node.report.applied);
   const restarting = members.filter(
-    (node) => isServer(node) && isHealthyMember(node) && willRestart(node, spec),
+    (node) => isServer(node) && willBeServing(node) && willRestart(node, spec),
   );
   const whileDown = (change: string) =>
     refusal(

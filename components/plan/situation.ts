@@ -101,7 +101,6 @@ export function willRestart(node: Seen, spec: Spec): boolean {
   const changesFile = changedFiles(node).some((file) => file.restarts);
   return (
     standing === "ours" &&
-    report.running &&
     (changesFile || dropsFile || willUpgrade(node, spec) || willReboot(node) || report.certificatesEnd !== "")
   );
 }
