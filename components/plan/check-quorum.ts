@@ -3,7 +3,15 @@ import { namesOf } from "../lists";
 import { isServer } from "../spec/schema";
 import { clusterView, type ClusterView, memberOf } from "../survey/cluster-view";
 import { lastKnownSize, wasErased } from "./recovery";
-import { isHealthyMember, isMember, type Seen, serversOf, type Situation, willRestart } from "./situation";
+import {
+  isHealthyMember,
+  isMember,
+  type Seen,
+  serversOf,
+  type Situation,
+  type Unseen,
+  willRestart,
+} from "./situation";
 
 function isSplit(members: Seen[]): boolean {
   const disowns = ({ report }: Seen, other: Seen) => {
@@ -23,7 +31,9 @@ function livingVoters({ spec, seen }: Situation, cluster: ClusterView): { name: 
 }
 
 /** While no API works. With a server down, the ones that are no longer listed decide what etcd can afford. */
-function presumedVoters(members: Seen[], down: { name: string }[]): { name: string }[] {
+function presumedVoters(members: Seen[], unseen: Unseen[]): { name: string }[] {
+  const told = members.flatMap(({ report }) => report.orders.SERVERS?.split(" ") ?? []);
+  const down = unseen.filter((node) => isServer(node) || told.includes(node.address ?? node.host));
   const listed = [...members, ...down];
   const unlisted = down.length > 0 ? lastKnownSize(members) - listed.length : 0;
   return [...listed, ...Array.from({ length: unlisted }, () => ({ name: "an unlisted server" }))];
@@ -47,9 +57,7 @@ export function checkQuorum(situation: Situation): Finding[] {
     ];
   }
 
-  const voters = cluster
-    ? livingVoters(situation, cluster)
-    : presumedVoters(members, unseen.filter(isServer));
+  const voters = cluster ? livingVoters(situation, cluster) : presumedVoters(members, unseen);
   const votes = (node: { name: string }) => voters.some(({ name }) => name === node.name);
   const down = unseen.filter(votes);
   const leaving = voters.filter(
