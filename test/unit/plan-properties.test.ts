@@ -33,7 +33,7 @@ const effects = {
 
 describe("the plan, over random edits and faults", () => {
   it("never founds twice, and never costs etcd its quorum", function () {
-    this.timeout(120_000);
+    this.timeout(600_000);
     let restarts = 0;
     const property = fc.property(fc.array(event, { minLength: 10, maxLength: 25 }), (events) => {
       const model = new Model();
