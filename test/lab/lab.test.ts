@@ -44,7 +44,7 @@ describe("the lab", function () {
   it("refuses what it cannot do, and leaves the host alone", async () => {
     const boot = await bootId();
     for (const [args, message] of [
-      [["up", "many"], /from 0 to 20/],
+      [["up", "many"], /from 0 to 80/],
       [["off", "pi-9"], /no host 'pi-9'/],
       [["reimage", "pi-1", path.join(scratch, "missing")], /Cannot read/],
       [["disk", "pi-1", "out"], /no data disk/],

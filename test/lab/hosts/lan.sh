@@ -49,6 +49,7 @@ start_server() {
   if answers "$SUBNET.1" 443; then return; fi
   create_certificates
   mkdir -p "$STATE/www"
+  touch "$STATE/requests.log"
   on_lan env -C / setsid --fork node "$HOSTS/../server/serve.js" "$STATE" "$SUBNET.1" \
     </dev/null &>"$STATE/server.log"
   eventually "the lab's server, whose log is $STATE/server.log" 30 answers "$SUBNET.1" 443
