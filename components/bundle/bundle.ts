@@ -5,6 +5,7 @@ import { sortedEntries } from "../lists";
 import { script, shippedFiles } from "../scripts";
 import { isServer } from "../spec/roles";
 import type { NodeSpec, Spec } from "../spec/schema";
+import { unitFile } from "./host-files";
 import type { LocalFiles } from "./local-files";
 import { formatSettings } from "./settings";
 import type { Bundle, HostFile, Owner, Settings, Tokens } from "./types";
@@ -47,11 +48,7 @@ export function renderBundle(
 ): Bundle {
   const { local, tokens, owner, digestKey } = materials;
   const hostFiles: HostFile[] = [
-    {
-      path: "/etc/systemd/system/k3s-bootstrap.service",
-      mode: "644",
-      text: script("units/k3s-bootstrap.service"),
-    },
+    unitFile("k3s-bootstrap.service", script("units/k3s-bootstrap.service")),
     ...featuresOf(spec, node).flatMap((feature) => feature.files?.(spec, node, { local, tokens }) ?? []),
     ...more,
   ];

@@ -1,5 +1,5 @@
+import { tool, uninstaller, unitFile } from "../bundle/host-files";
 import type { HostFile, Settings, Tokens } from "../bundle/types";
-import { unitFile } from "../bundle/units";
 import { script } from "../scripts";
 import { isServer } from "../spec/roles";
 import type { NodeSpec, Spec } from "../spec/schema";
@@ -34,11 +34,6 @@ export function folders(spec: Spec, node: NodeSpec): { data: string; kubelet: st
 
 export function files(spec: Spec, node: NodeSpec, { tokens }: { tokens: Tokens }): HostFile[] {
   const service = unit(node);
-  const tool = (name: string, source: string): HostFile => ({
-    path: `/usr/local/bin/${name}`,
-    mode: "755",
-    text: script(source),
-  });
   const token = (kind: keyof Tokens): HostFile => ({
     path: tokenPaths[kind],
     text: tokens[kind],
@@ -64,7 +59,7 @@ export function files(spec: Spec, node: NodeSpec, { tokens }: { tokens: Tokens }
       restarts: true,
     },
     tool("k3s-killall.sh", "k3s/tools/killall.sh"),
-    tool(`${service}-uninstall.sh`, "uninstall.sh"),
+    uninstaller(service),
   ];
   if (!isServer(node)) return common;
   const manifestUnits = ["k3s-manifests.path", "k3s-manifests.service"];

@@ -1,5 +1,5 @@
+import { haproxyUnit, uninstaller, unitFile } from "../bundle/host-files";
 import type { HostFile, Settings, Tokens } from "../bundle/types";
-import { unitFile } from "../bundle/units";
 import { formatYaml } from "../bundle/user-data";
 import { parseTaint } from "../plan/labels";
 import { addressesOf } from "../plan/orders";
@@ -66,11 +66,11 @@ const serverFiles = (spec: Spec, tokens: Tokens): HostFile[] => [
   config(spec, "cluster.yaml", formatYaml(clusterConfiguration(spec))),
   config(spec, "kube-proxy.yaml", formatYaml(kubeProxyConfiguration(spec))),
   { path: tokenPath, text: tokens.server, secret: true },
-  unitFile("bramble-haproxy.service", script("units/bramble-haproxy.service")),
+  haproxyUnit(),
 ];
 
 export const files = (spec: Spec, node: NodeSpec, { tokens }: { tokens: Tokens }): HostFile[] => [
-  { path: "/usr/local/bin/bramble-uninstall.sh", mode: "755", text: script("uninstall.sh") },
+  uninstaller(),
   ...(mustBeMember(node, spec) ? memberFiles(spec) : []),
   ...(runsPods(node) ? nodeFiles(spec, node) : []),
   ...(isServer(node) ? serverFiles(spec, tokens) : []),

@@ -1,8 +1,7 @@
-import { unitFile } from "../bundle/units";
+import { haproxyUnit, uninstaller } from "../bundle/host-files";
 import { type Software, tcp } from "../distribution";
 import { distributionOf } from "../distributions";
 import type { Feature } from "../feature";
-import { script } from "../scripts";
 
 const statsPort = 8404;
 const nowhere = "/nonexistent";
@@ -15,10 +14,7 @@ const feature: Feature = {
     HEALTH_PATH: distributionOf(spec).healthPath,
     STATS_PORT: statsPort,
   }),
-  files: () => [
-    unitFile("bramble-haproxy.service", script("units/bramble-haproxy.service")),
-    { path: "/usr/local/bin/bramble-uninstall.sh", mode: "755", text: script("uninstall.sh") },
-  ],
+  files: () => [haproxyUnit(), uninstaller()],
 };
 
 /** HAProxy in front of any distribution's servers. The feature `vip` gives it the floating address. */

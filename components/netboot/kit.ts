@@ -1,8 +1,9 @@
 // A kit is all that one user-data brings: the scripts, a bundle for each role that the host may get, and keys.
 import { createHmac } from "node:crypto";
 import { type Materials, renderBundle } from "../bundle/bundle";
+import { unitFile } from "../bundle/host-files";
 import { formatSettings } from "../bundle/settings";
-import type { HostFile, Settings } from "../bundle/types";
+import type { Settings } from "../bundle/types";
 import { distributionOf } from "../distributions";
 import { listOf, userConfig } from "../k3s/config";
 import { script, scriptsIn, shippedFiles } from "../scripts";
@@ -78,11 +79,10 @@ const settings = (spec: NetbootedSpec, node: NodeSpec): Settings => ({
 
 function bundleFor(spec: NetbootedSpec, template: NodeSpec, materials: KitMaterials): Files {
   const node = { ...template, config: ephemeralConfig(spec, template) };
-  const gate: HostFile = {
-    path: `/etc/systemd/system/${distributionOf(spec).unit(node)}.service.d/bramble-netboot.conf`,
-    mode: "644",
-    text: script("netboot/units/cleared.conf"),
-  };
+  const gate = unitFile(
+    `${distributionOf(spec).unit(node)}.service.d/bramble-netboot.conf`,
+    script("netboot/units/cleared.conf"),
+  );
   const manifests = isServer(node) ? stagedManifests(spec, materials.manifests, materials.tokens.agent) : [];
   const { plain, secret } = renderBundle(spec, node, materials, [gate, ...manifests]);
   return {

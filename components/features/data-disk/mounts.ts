@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { unitFile } from "../../bundle/host-files";
 import type { HostFile, Settings } from "../../bundle/types";
 import { softwareOf } from "../../distributions";
 import type { NodeSpec, Spec } from "../../spec/schema";
@@ -43,9 +44,10 @@ export function settings(spec: Spec, node: NodeSpec): Settings {
 export function files(spec: Spec, node: NodeSpec): HostFile[] {
   if (!node.dataDisk) return [];
   return Object.entries(foldersOf(spec, node)).map(([kind, folder]) => ({
-    path: `/etc/systemd/system/${softwareOf(spec, node).unit(node)}.service.d/bramble-${kind}-disk.conf`,
-    mode: "644",
-    text: `[Unit]\nRequiresMountsFor=${folder}\nAssertPathIsMountPoint=${folder}\n`,
+    ...unitFile(
+      `${softwareOf(spec, node).unit(node)}.service.d/bramble-${kind}-disk.conf`,
+      `[Unit]\nRequiresMountsFor=${folder}\nAssertPathIsMountPoint=${folder}\n`,
+    ),
     restarts: true,
   }));
 }

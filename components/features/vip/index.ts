@@ -1,5 +1,5 @@
+import { unitFile } from "../../bundle/host-files";
 import type { HostFile, Settings } from "../../bundle/types";
-import { unitFile } from "../../bundle/units";
 import { softwareOf } from "../../distributions";
 import type { Feature } from "../../feature";
 import { script } from "../../scripts";
