@@ -6,11 +6,12 @@ import type { Seen, Situation } from "../plan/situation";
 import { limits } from "../spec/limits";
 import { isBalancer, isServer, runsPods } from "../spec/roles";
 import type { NodeSpec, Spec } from "../spec/schema";
+import { isSet } from "../spec/shape";
 import { describe } from "../ssh/target";
 
 const checkEntry = (node: NodeSpec): Finding[] =>
   (["labels", "taints", "config", "dataDisk"] as const)
-    .filter((key) => Object.keys(node[key] ?? {}).length > 0)
+    .filter((key) => isSet(node[key]))
     .map((key) => refusal(`nodes.${node.name}.${key}: role ${node.role} has no use for it.`, "Take it out."));
 
 function check({ nodes, api }: Spec): Finding[] {

@@ -1,5 +1,6 @@
 import { type Finding, refusal } from "../findings";
 import type { Spec } from "../spec/schema";
+import { isSet } from "../spec/shape";
 import { checkFolders } from "./check-folders";
 import { checkKeys } from "./check-keys";
 import { checkNetwork } from "./check-network";
@@ -28,7 +29,6 @@ function checkToken(key: string, token: string | undefined): Finding[] {
 }
 
 function checkOthersKeys({ nodes, kubeadm }: Spec): Finding[] {
-  const isSet = (value: unknown) => value !== undefined && Object.keys(value ?? {}).length > 0;
   return [
     ...nodes
       .filter(({ role }) => role === "etcd")

@@ -1,12 +1,10 @@
 import { type Finding, refusal } from "../findings";
 import { checkClusterRanges } from "../spec/check-ranges";
 import type { Spec } from "../spec/schema";
+import { isSet } from "../spec/shape";
 import { compareVersions, minorOf } from "../versions";
 import { etcdVersion, network, ownedKeys } from "./config";
 import { calendarOf } from "./schedule";
-
-const isSet = (value: unknown) =>
-  typeof value === "object" ? Object.keys(value ?? {}).length > 0 : Boolean(value);
 
 /** Keys that would be ignored, with what to do instead. */
 function checkUnused(spec: Spec): Finding[] {

@@ -38,3 +38,7 @@ export const asRefusal = ({ path, message }: Fault): Finding =>
 
 export const isMap = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** Whether a key says anything: an empty list or map does not. */
+export const isSet = (value: unknown): boolean =>
+  typeof value === "object" ? Object.keys(value ?? {}).length > 0 : Boolean(value);
