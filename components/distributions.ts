@@ -7,6 +7,9 @@ import type { NodeSpec, Spec } from "./spec/schema";
 
 const distributions: Record<Spec["distribution"], Distribution> = { k3s, kubeadm };
 
+/** What a node runs whose stored settings name no distribution, as those of earlier releases do not. */
+export const unnamedDistribution: Spec["distribution"] = "k3s";
+
 export const distributionOf = (spec: Spec): Distribution => distributions[spec.distribution];
 
 export const softwareOf = (spec: Spec, node: NodeSpec): Software =>

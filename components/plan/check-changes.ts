@@ -1,4 +1,4 @@
-import { distributionOf, softwareOf } from "../distributions";
+import { distributionOf, softwareOf, unnamedDistribution } from "../distributions";
 import { type Finding, refusal, warning } from "../findings";
 import { namesOf } from "../lists";
 import { runsPods } from "../spec/roles";
@@ -12,7 +12,7 @@ const rejoin = (name: string) =>
 
 /** A host that was surveyed as other software than it runs looks blank, and is not. */
 function checkKind(node: Seen, { spec }: Situation): Finding[] {
-  const { ROLE, DISTRIBUTION = "k3s" } = node.report.settings;
+  const { ROLE, DISTRIBUTION = unnamedDistribution } = node.report.settings;
   if (node.standing !== "ours" || !ROLE) return [];
   if (DISTRIBUTION !== spec.distribution) {
     const cause = `distribution: ${node.name} runs ${DISTRIBUTION}, and a cluster cannot change that.`;

@@ -27,7 +27,7 @@ async function readFromServer(
   const { target, settings } = stopAt(source.node, spec, identity.owner);
   const facts = await visit(target, "read-tokens", { settings, seconds: 60 });
   const [server = "", agent = ""] = [facts.server?.[0], facts.agent?.[0]];
-  // The move to etcd is the one moment at which k3s lets agents be given a token of their own.
+  // The move to etcd is the one moment at which agents can be given a token of their own.
   const separate = agent === server && source.report.data === "sqlite";
   return {
     tokens: { server, agent: separate ? identity.tokens.agent : agent },
@@ -70,7 +70,7 @@ export function checkAdoptedTokens(spec: Spec, { tokens }: Adopted): Finding[] {
   if (tokens.server !== tokens.agent) return [];
   return [
     warning(
-      "adopt: this cluster has no separate agent token, and k3s cannot add one. Its agents hold the server token.",
+      `adopt: this cluster has no separate agent token, and ${spec.distribution} cannot add one. Its agents hold the server token.`,
     ),
   ];
 }

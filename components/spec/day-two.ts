@@ -1,5 +1,4 @@
 import { z } from "zod";
-import * as vip from "../features/vip/keys";
 import { line, nodeName } from "./values";
 
 const s3 = z.strictObject({
@@ -34,7 +33,6 @@ const restore = z
   );
 
 export const clusterKeys = {
-  ...vip.clusterKeys,
   maxUnavailable: z
     .int()
     .min(1)

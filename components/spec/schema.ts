@@ -3,13 +3,14 @@ import * as dataDisk from "../features/data-disk/keys";
 import * as firewall from "../features/firewall/keys";
 import * as preparation from "../features/preparation/keys";
 import * as proxy from "../features/proxy/keys";
+import * as vip from "../features/vip/keys";
 import * as firstBoot from "../first-boot/keys";
+import * as k3s from "../k3s/keys";
 import * as netboot from "../netboot/keys";
 import * as workloads from "../workloads/keys";
 import * as dayTwo from "./day-two";
 import { labelKey, labelValue, taint } from "./labels";
 import { limits } from "./limits";
-import * as registries from "./registries";
 import * as topology from "./topology";
 import { address, dnsName, host, line, nodeName, port, ranges, seconds } from "./values";
 
@@ -68,6 +69,7 @@ export const schema = z.strictObject({
     })
     .prefault({})
     .describe("Fixed once the cluster exists."),
+  ...vip.clusterKeys,
   ...dayTwo.clusterKeys,
   serverConfig: nativeConfig
     .default({})
@@ -80,7 +82,7 @@ export const schema = z.strictObject({
     .prefault({})
     .describe("The service that tells new hosts whom to join, or `false`."),
   ...preparation.clusterKeys,
-  ...registries.clusterKeys,
+  ...k3s.clusterKeys,
   ...proxy.clusterKeys,
   ...firewall.clusterKeys,
   ...firstBoot.clusterKeys,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { line } from "./values";
+import { line } from "../spec/values";
 
 const name = z
   .string()
