@@ -16,7 +16,7 @@ import { fixed } from "./lifetime";
 const superseded = /^((agent-)?token(-file)?|server|cluster-init|node-(name|ip|label|taint))$/;
 
 /** The flags of a command line, over the config files. */
-export function installedConfig(command: string, files: string[]): NativeConfig {
+function installedConfig(command: string, files: string[]): NativeConfig {
   let config = files.reduce(
     (all: NativeConfig, text) => overlay(all, parse(text, { schema: "failsafe" }) || {}),
     {},

@@ -1,6 +1,5 @@
 import type { Distribution } from "../distribution";
 import { adoption } from "./adoption";
-import { checkVip } from "./check-vip";
 import { check, checkFounding } from "./checks";
 import { tokenPaths } from "./config";
 import { dualStack } from "./dual-stack";
@@ -14,7 +13,7 @@ import { snapshots } from "./snapshots";
 
 export const k3s: Distribution = {
   name: "k3s",
-  features: [{ check, files, settings }, { check: checkVip }, dualStack, registries, snapshots, adoption],
+  features: [{ check, files, settings }, dualStack, registries, snapshots, adoption],
   normalise,
   bringsCni: true,
   ingress: (spec) => ({ served: hasIngress(spec), nodePort: bootstrapNodePort(spec) }),
