@@ -1,11 +1,11 @@
 import type { Bundle, Owner } from "../bundle/types";
-import { cloudConfig, formatUserData, formatYaml, isAmbiguous, keepContent } from "../bundle/user-data";
-import { Failure, type Finding, refusal, warning } from "../findings";
+import { cloudConfig, formatUserData, formatYaml, isAmbiguous } from "../bundle/user-data";
+import { type Finding, warning } from "../findings";
 import type { NodeSpec, Spec } from "../spec/schema";
-import { publicKeys, withLogin } from "./login";
-import { type CloudConfig, isMapping, merge } from "./merge";
+import { withLogin } from "./login";
+import { isMapping, merge } from "./merge";
 import { checkNetwork, networkConfig } from "./network";
-import { addSnippet } from "./snippet";
+import { attempt, readSections } from "./sections";
 import type { ReadFile } from "./user-files";
 
 /** cloud-init's files for one node, by name. */
@@ -17,15 +17,6 @@ interface Sources {
   bundleOf(node: NodeSpec): Bundle;
 }
 
-/** The cluster's entries and then the node's, each with its path in the config. */
-const entriesOf = (spec: Spec, node: NodeSpec, list: "authorizedKeys" | "snippets") => [
-  ...spec.firstBoot[list].map((entry, index) => ({ entry, key: `firstBoot.${list}.${index}` })),
-  ...node.firstBoot[list].map((entry, index) => ({
-    entry,
-    key: `nodes.${node.name}.firstBoot.${list}.${index}`,
-  })),
-];
-
 /** The keys whose text would turn into something else without its quotes. */
 function fragileKeys(value: unknown, key = ""): string[] {
   if (typeof value === "string") return isAmbiguous(value) ? [key] : [];
@@ -34,28 +25,13 @@ function fragileKeys(value: unknown, key = ""): string[] {
 }
 
 function userData({ spec, bundleOf }: Sources, node: NodeSpec, read: ReadFile, findings: Finding[]): string {
-  const before = findings.length;
-  function attempt(key: string, action: () => void): void {
-    try {
-      action();
-    } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-      findings.push(refusal(`${key}: ${error.message}`));
-    }
-  }
+  const sections = { firstBoot: spec.firstBoot, [`nodes.${node.name}.firstBoot`]: node.firstBoot };
+  const own = readSections(sections, read);
+  let { config } = own;
+  findings.push(...own.findings);
+  if (own.findings.length === 0)
+    attempt(findings, `nodes.${node.name}`, () => (config = withLogin(config, node, own.keys)));
 
-  let config: CloudConfig = {};
-  const keys: string[] = [];
-  for (const { entry, key } of entriesOf(spec, node, "snippets")) {
-    attempt(key, () => (config = addSnippet(config, entry, read(entry))));
-  }
-  for (const { entry, key } of entriesOf(spec, node, "authorizedKeys")) {
-    attempt(key, () => keys.push(...publicKeys(entry, read)));
-  }
-  if (findings.length === before)
-    attempt(`nodes.${node.name}`, () => (config = withLogin(config, node, keys)));
-
-  if (Array.isArray(config.write_files)) config.write_files = config.write_files.map(keepContent);
   for (const key of fragileKeys(config)) {
     findings.push(warning(`firstBoot.snippets: Multipass may drop the quotes that keep ${key} text.`));
   }

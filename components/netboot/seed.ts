@@ -1,10 +1,10 @@
 // What cloud-init fetches.
 import { createHmac } from "node:crypto";
-import { formatUserData, formatYaml, installing, keepContent } from "../bundle/user-data";
-import { Failure, type Finding, refusal, warning } from "../findings";
-import { publicKeys, withLogin } from "../first-boot/login";
+import { formatUserData, formatYaml, installing } from "../bundle/user-data";
+import { type Finding, warning } from "../findings";
+import { withLogin } from "../first-boot/login";
 import { type CloudConfig, merge } from "../first-boot/merge";
-import { addSnippet } from "../first-boot/snippet";
+import { attempt, readSections } from "../first-boot/sections";
 import type { ReadFile } from "../first-boot/user-files";
 import { mayBeSecret } from "../spec/secrets";
 import { type KitMaterials, renderKit } from "./kit";
@@ -18,26 +18,14 @@ export function readFirstBoot(
   spec: NetbootedSpec,
   read: ReadFile,
 ): { own: CloudConfig; findings: Finding[] } {
-  const findings: Finding[] = [];
-  function attempt(key: string, action: () => void): void {
-    try {
-      action();
-    } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-      findings.push(refusal(`firstBoot.${key}: ${error.message}`));
-    }
-  }
-
-  let own: CloudConfig = {};
-  const keys: string[] = [];
-  const { snippets, authorizedKeys } = spec.firstBoot;
-  snippets.forEach((path, at) => attempt(`snippets.${at}`, () => (own = addSnippet(own, path, read(path)))));
-  authorizedKeys.forEach((key, at) =>
-    attempt(`authorizedKeys.${at}`, () => keys.push(...publicKeys(key, read))),
-  );
+  const { config, keys, findings } = readSections({ firstBoot: spec.firstBoot }, read);
+  let own = config;
   if (keys.length > 0)
-    attempt("authorizedKeys", () => (own = withLogin(own, templateOf(spec, "agent"), keys)));
-  if (Array.isArray(own.write_files)) own.write_files = own.write_files.map(keepContent);
+    attempt(
+      findings,
+      "firstBoot.authorizedKeys",
+      () => (own = withLogin(config, templateOf(spec, "agent"), keys)),
+    );
   return { own, findings };
 }
 
