@@ -1,13 +1,12 @@
-import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { featuresOf } from "../features";
 import { type Finding, refusal } from "../findings";
 import { groupsSharing } from "../lists";
 import { shippedFiles } from "../scripts";
-import { kibibytes, limits } from "../spec/limits";
 import type { Spec } from "../spec/schema";
+import { cannotUse, readText } from "./text-file";
 
 /** What the spec names on the operator's disk. Reading it here keeps the rendering pure. */
 export interface LocalFiles {
@@ -20,23 +19,6 @@ export interface LocalFiles {
   artifactsDigest?: string;
 }
 
-/** A text file as the node needs it: without a byte order mark or carriage returns. */
-export function readText(path: string, maxBytes = limits.fileBytes): string {
-  const stats = statSync(path);
-  if (!stats.isFile()) throw new Error("it is not a file");
-  if (stats.size > maxBytes) {
-    throw new Error(`it is larger than ${kibibytes(maxBytes)}. Have a step download it instead`);
-  }
-  const bytes = readFileSync(path);
-  if (!isUtf8(bytes) || bytes.includes(0)) throw new Error("it is not UTF-8 text. Save it as UTF-8");
-  return new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
-}
-
-export function causeOf(error: NodeJS.ErrnoException): string {
-  if (error.code !== "ENOENT") return error.message;
-  return "it does not exist. A relative path starts at the folder of Pulumi.yaml, and ~ is not expanded";
-}
-
 export function readLocalFiles(spec: Spec): { local: LocalFiles; findings: Finding[] } {
   const findings: Finding[] = [];
   const local: LocalFiles = { steps: [], texts: {}, artifacts: [] };
@@ -44,7 +26,7 @@ export function readLocalFiles(spec: Spec): { local: LocalFiles; findings: Findi
     try {
       read();
     } catch (error) {
-      findings.push(refusal(`${key}: cannot use ${path}: ${causeOf(error as Error)}.`));
+      findings.push(cannotUse(key, path, error));
     }
   };
 

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Document, isSeq, parseDocument, stringify, type YAMLSeq } from "yaml";
 import { Failure } from "../findings";
+import { yamlCause } from "../spec/words";
 
 const kinds = ["cluster", "user", "context"] as const;
 type Kind = (typeof kinds)[number];
@@ -38,9 +39,8 @@ function read(text: string): { document: Document; config: Kubeconfig } {
   const document: Document = parseDocument(text, { merge: true });
   const [error] = document.errors;
   if (error) {
-    const cause = error.code.toLowerCase().replaceAll("_", " ");
     throw new Failure(
-      `Its line ${error.linePos?.[0].line} is not what a kubeconfig may hold (${cause}). Mend that line.`,
+      `Its line ${error.linePos?.[0].line} is not what a kubeconfig may hold (${yamlCause(error)}). Mend that line.`,
     );
   }
   if (dataOf(document) === null)

@@ -1,6 +1,7 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { isAmbiguous } from "../bundle/user-data";
 import { Failure } from "../findings";
+import { yamlCause } from "../spec/words";
 import { Clash, type CloudConfig, merge } from "./merge";
 
 type Refuse = (node: unknown, cause: string) => never;
@@ -63,8 +64,7 @@ export function addSnippet(config: CloudConfig, path: string, text: string): Clo
   }
   const document = parseDocument(text, { version: "1.1", lineCounter, prettyErrors: false });
   const [fault] = [...document.errors, ...document.warnings];
-  if (fault)
-    refuseAt(fault.pos[0], `this is not valid YAML (${fault.code.toLowerCase().replaceAll("_", " ")})`);
+  if (fault) refuseAt(fault.pos[0], `this is not valid YAML (${yamlCause(fault)})`);
   visit(document, {
     Alias: (_, alias) =>
       void (alias.resolve(document) ?? refuse(alias, "text that starts with * needs quotes")),

@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { readText } from "../bundle/local-files";
+import { readText } from "../bundle/text-file";
 import { Failure } from "../findings";
 
 export type ReadFile = (path: string) => string;

@@ -1,13 +1,13 @@
 import { parseDocument, visit } from "yaml";
 import { isMap } from "./shape";
+import { yamlCause } from "./words";
 
 /** The keys of a YAML file that was pasted as text, or what is wrong with it, without quoting it. */
 export function readPasted(text: string): { keys: Record<string, unknown> } | { problem: string } {
   const document = parseDocument(text, { merge: true });
   const [error] = document.errors;
   if (error) {
-    const cause = error.code.toLowerCase().replaceAll("_", " ");
-    return { problem: `line ${error.linePos?.[0].line} of its text is not valid YAML (${cause})` };
+    return { problem: `line ${error.linePos?.[0].line} of its text is not valid YAML (${yamlCause(error)})` };
   }
   let dangling = false;
   visit(document, {

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { causeOf, readText } from "../bundle/local-files";
+import { cannotUse, readText } from "../bundle/text-file";
 import { type Finding, refusal } from "../findings";
 import type { Spec } from "../spec/schema";
 import { isMap } from "../spec/shape";
@@ -41,7 +41,7 @@ function checkValuesFile(key: string, path: string): Finding[] {
       return isMap(document.value) ? [] : [refusal(`${key}: ${path} must hold \`key: value\` lines.`)];
     });
   } catch (error) {
-    return [refusal(`${key}: cannot use ${path}: ${causeOf(error as Error)}.`)];
+    return [cannotUse(key, path, error)];
   }
 }
 

@@ -1,6 +1,7 @@
 // YAML as kubectl reads it. No message quotes the text, which may hold a secret.
 import { isMap, isNode, isScalar, LineCounter, parseAllDocuments, type ScalarTag, visit } from "yaml";
 import type { Document, ErrorCode } from "yaml";
+import { yamlCause } from "../spec/words";
 import type { Keys } from "./objects";
 
 export interface Parsed {
@@ -52,11 +53,10 @@ function startOf(document: Document, offset: number): number {
 function faultOf(document: Document): { offset: number; problem: string } | undefined {
   const [error] = [...document.errors, ...document.warnings];
   if (error) {
-    const cause = error.code.toLowerCase().replaceAll("_", " ");
     const remedy = remedies[error.code] ?? "Check the indentation, and quote values with punctuation";
     return {
       offset: startOf(document, error.pos[0]),
-      problem: `this is not valid YAML (${cause}). ${remedy}`,
+      problem: `this is not valid YAML (${yamlCause(error)}). ${remedy}`,
     };
   }
   let fault;

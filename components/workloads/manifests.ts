@@ -2,7 +2,7 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { causeOf, readText } from "../bundle/local-files";
+import { cannotUse, readText } from "../bundle/text-file";
 import { type Finding, refusal, warning } from "../findings";
 import type { Spec } from "../spec/schema";
 import { isMap } from "../spec/shape";
@@ -102,7 +102,7 @@ export function readManifests(spec: Pick<Spec, "manifests" | "secrets">): {
     try {
       return read();
     } catch (error) {
-      findings.push(refusal(`${key}: cannot use ${path}: ${causeOf(error as Error)}.`));
+      findings.push(cannotUse(key, path, error));
       return [];
     }
   }
