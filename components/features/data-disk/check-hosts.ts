@@ -5,6 +5,7 @@ import { isServer } from "../../spec/roles";
 import type { Spec } from "../../spec/schema";
 import { describe } from "../../ssh/target";
 import { flag, list, text } from "../../survey/report";
+import { packagesOf } from "../preparation/choices";
 import { foldersOf } from "./mounts";
 
 /** What scripts/lib/disk-survey.sh says of a host. */
@@ -91,7 +92,7 @@ function checkDisk(node: Seen, facts: DiskFacts, spec: Spec): Finding[] {
 
 function installsTools(spec: Spec, node: Seen, filesystem: string): boolean {
   const names: string[] = toolPackages[filesystem]?.match(/\S+progs/g) ?? [];
-  return [...spec.packages, ...node.packages].some((name) => names.includes(name));
+  return packagesOf(spec, node).some((name) => names.includes(name));
 }
 
 export const checkHosts = ({ spec, seen }: Situation): Finding[] =>

@@ -3,6 +3,7 @@ import { distributionOf } from "../../distributions";
 import { type Finding, refusal, warning } from "../../findings";
 import type { Seen, Situation } from "../../plan/situation";
 import { describe } from "../../ssh/target";
+import { interfacesOf, ownInterfaces } from "../interfaces";
 import { factsOf } from "./facts";
 import { holdsCluster } from "./ports";
 
@@ -29,13 +30,6 @@ function networkOf(range: string): string {
   return `${family.networkAddressFromCIDR(range).toString()}/${parse(range)[1]}`;
 }
 
-/** An address on a point-to-point link comes with no prefix. */
-const addressesOf = (node: Seen): Reach[] =>
-  node.report.interfaces.map((text) => {
-    const [device = "", range = ""] = text.split(" ");
-    return { device, range };
-  });
-
 const routesOf = (node: Seen): Reach[] =>
   factsOf(node).routes.map((text) => ({
     range: text.split(" ")[0] ?? "",
@@ -45,13 +39,13 @@ const routesOf = (node: Seen): Reach[] =>
 
 function reachesOf(node: Seen, { seen, unseen }: Situation): Reach[] {
   // A cluster's network plugin may name its devices anything, so only the node's own network is judged.
-  if (holdsCluster(node))
-    return addressesOf(node).filter(({ range }) => range.startsWith(`${node.report.address}/`));
+  if (holdsCluster(node)) return ownInterfaces(node);
   const peers = [
     ...seen.map(({ report }) => report.address),
     ...unseen.map(({ address, host }) => address ?? host),
   ];
-  return [...addressesOf(node), ...routesOf(node)].filter(
+  const reaches: Reach[] = [...interfacesOf(node), ...routesOf(node)];
+  return reaches.filter(
     ({ range, device, gateway }) =>
       ipaddr.isValid(range.split("/")[0] ?? "") &&
       // A VPN's two halves of the whole address space are a default route.
@@ -63,7 +57,7 @@ function reachesOf(node: Seen, { seen, unseen }: Situation): Reach[] {
 
 /** What an uninstalled cluster leaves until the next boot: a route through a neighbour that is no router. */
 function mayBePodRoute({ gateway }: Reach, node: Seen): boolean {
-  const lan = addressesOf(node).find(({ range }) => range.startsWith(`${node.report.address}/`));
+  const [lan] = ownInterfaces(node);
   const isRouter = routesOf(node).some((route) => route.range === "default" && route.gateway === gateway);
   return !!gateway && !!lan && !isRouter && liesIn(gateway, lan.range);
 }

@@ -8,6 +8,7 @@ import { script } from "../../scripts";
 import { contains } from "../../spec/ranges";
 import type { NodeSpec, Spec } from "../../spec/schema";
 import { mayBeSecret } from "../../spec/secrets";
+import { ownInterfaces } from "../interfaces";
 import { peerOrders } from "../peers";
 
 type Proxy = NonNullable<Spec["proxy"]>;
@@ -65,10 +66,9 @@ function check({ proxy }: Spec): Finding[] {
 /** A running service knows its own network and the nodes that there were when it started. */
 function checkHosts({ spec: { proxy }, seen }: Situation): Finding[] {
   if (!proxy) return [];
-  const knows = ({ report }: Seen, address: string) => {
-    const networks = report.interfaces.map((entry) => entry.split(" ")[1] ?? "");
-    const own = networks.filter((range) => range.startsWith(`${report.address}/`));
-    const listed = [...own, ...proxy.noProxy, ...(report.orders.PEERS ?? "").split(" ")];
+  const knows = (node: Seen, address: string) => {
+    const own = ownInterfaces(node).map(({ range }) => range);
+    const listed = [...own, ...proxy.noProxy, ...(node.report.orders.PEERS ?? "").split(" ")];
     return listed.some((entry) => entry === address || contains(entry, address));
   };
   const running = seen.filter((node) => node.standing === "ours" && node.report.running);

@@ -7,6 +7,7 @@ import { vipRole } from "../../spec/roles";
 import type { Spec } from "../../spec/schema";
 import { describe } from "../../ssh/target";
 import { flag, text } from "../../survey/report";
+import { interfacesOf, ownInterfaces } from "../interfaces";
 
 /** What survey_vip says: the host has the address itself, or this hardware address answered for it. */
 const facts = z.object({ vipHeld: flag, vipAnsweredBy: text });
@@ -17,10 +18,11 @@ export const check = ({ api }: Spec): Finding[] =>
   api.routerId && !api.vip ? [warning("api.routerId does nothing without api.vip.")] : [];
 
 /** The networks of the interface that has the node's address. */
-function networksOf({ report }: Seen): string[] {
-  const entries = report.interfaces.map((entry) => entry.split(" "));
-  const own = entries.find(([, range]) => range?.startsWith(`${report.address}/`))?.[0];
-  return entries.flatMap(([name, range]) => (name === own && range && !range.includes(":") ? range : []));
+function networksOf(node: Seen): string[] {
+  const own = ownInterfaces(node)[0]?.device;
+  return interfacesOf(node).flatMap(({ device, range }) =>
+    device === own && range && !range.includes(":") ? range : [],
+  );
 }
 
 function checkNetwork(vip: string, server: Seen): Finding[] {

@@ -1,0 +1,18 @@
+import type { Seen } from "../plan/situation";
+
+interface Interface {
+  device: string;
+  /** An address with its prefix length. One on a point-to-point link comes with none. */
+  range: string;
+}
+
+/** One for each address that the host holds. */
+export const interfacesOf = ({ report }: Seen): Interface[] =>
+  report.interfaces.map((text) => {
+    const [device = "", range = ""] = text.split(" ");
+    return { device, range };
+  });
+
+/** Those with the address that the node has in the cluster. */
+export const ownInterfaces = (node: Seen): Interface[] =>
+  interfacesOf(node).filter(({ range }) => range.startsWith(`${node.report.address}/`));
