@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { script } from "../scripts";
 import type { BootstrapHttpSpec } from "../spec/schema";
+import { namespaceNamed, serverTolerations } from "./objects";
 
 const name = "bootstrap-http";
 const image = "nginxinc/nginx-unprivileged:1.28.0-alpine";
@@ -19,11 +20,7 @@ function podSpec() {
       fsGroup: 101,
       seccompProfile: { type: "RuntimeDefault" },
     },
-    // It must run even where every node is tainted, but not stay on one that is cordoned or dead.
-    tolerations: ["CriticalAddonsOnly", "node-role.kubernetes.io/control-plane"].map((key) => ({
-      key,
-      operator: "Exists",
-    })),
+    tolerations: serverTolerations(),
     terminationGracePeriodSeconds: 5,
     containers: [
       {
@@ -67,21 +64,17 @@ export function bootstrapHttpObjects(spec: BootstrapHttpSpec, leader: string, ag
   };
 
   return {
-    namespace: {
-      apiVersion: "v1" as const,
-      kind: "Namespace" as const,
-      metadata: { name, labels: { "pod-security.kubernetes.io/enforce": "restricted" } },
-    },
+    namespace: namespaceNamed(name, { "pod-security.kubernetes.io/enforce": "restricted" }),
     configMap: {
-      apiVersion: "v1" as const,
-      kind: "ConfigMap" as const,
+      apiVersion: "v1",
+      kind: "ConfigMap",
       metadata,
       data: { "nginx.conf": config, "k3s-leader": leader },
     },
-    secret: { apiVersion: "v1" as const, kind: "Secret" as const, metadata, data: token },
+    secret: { apiVersion: "v1", kind: "Secret", metadata, data: token },
     deployment: {
-      apiVersion: "apps/v1" as const,
-      kind: "Deployment" as const,
+      apiVersion: "apps/v1",
+      kind: "Deployment",
       metadata,
       spec: {
         replicas: 1,
@@ -90,8 +83,8 @@ export function bootstrapHttpObjects(spec: BootstrapHttpSpec, leader: string, ag
       },
     },
     service: {
-      apiVersion: "v1" as const,
-      kind: "Service" as const,
+      apiVersion: "v1",
+      kind: "Service",
       metadata,
       spec: {
         type: spec.nodePort ? "NodePort" : "ClusterIP",
@@ -102,8 +95,8 @@ export function bootstrapHttpObjects(spec: BootstrapHttpSpec, leader: string, ag
       },
     },
     ingress: {
-      apiVersion: "networking.k8s.io/v1" as const,
-      kind: "Ingress" as const,
+      apiVersion: "networking.k8s.io/v1",
+      kind: "Ingress",
       metadata,
       spec: { rules: [{ http }, ...(spec.host ? [{ host: spec.host, http }] : [])] },
     },

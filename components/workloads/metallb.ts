@@ -1,4 +1,5 @@
 import type { AddOn } from "./add-on";
+import { serverTolerations } from "./objects";
 import { asPoolRange } from "./pool";
 
 const namespace = "metallb-system";
@@ -12,12 +13,7 @@ export const metallb = (addresses: string[]): AddOn => ({
   namespace,
   values: {
     // A cluster may have nothing but servers, which can be tainted, and labelled as not for load balancers.
-    controller: {
-      tolerations: ["CriticalAddonsOnly", "node-role.kubernetes.io/control-plane"].map((key) => ({
-        key,
-        operator: "Exists",
-      })),
-    },
+    controller: { tolerations: serverTolerations() },
     speaker: { ignoreExcludeLB: true, frr: { enabled: false } },
   },
   objects: [

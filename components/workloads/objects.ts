@@ -64,3 +64,7 @@ export const namespaceNamed = (name: string, labels?: Record<string, string>): K
   kind: "Namespace",
   metadata: { name, ...(labels && { labels }) },
 });
+
+/** For a pod that must run even where every node is a tainted server, but not stay on one that is cordoned or dead. */
+export const serverTolerations = (): object[] =>
+  ["CriticalAddonsOnly", "node-role.kubernetes.io/control-plane"].map((key) => ({ key, operator: "Exists" }));
