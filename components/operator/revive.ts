@@ -1,9 +1,9 @@
 // Getting etcd a quorum again, and an API in front of it.
 import { setTimeout } from "node:timers/promises";
-import { Failure } from "../findings";
+import { Failure, ignoreFailure } from "../findings";
 import { namesOf } from "../lists";
 import { quorumIsLost } from "../plan/recovery";
-import { isServer, memberRole } from "../spec/roles";
+import { isServer, memberRole, membersAmong } from "../spec/roles";
 import { describe, type Target } from "../ssh/target";
 import { visit } from "../ssh/visit";
 import { type Answered, isBehind } from "./ask";
@@ -26,7 +26,12 @@ export async function revive(job: Job, answered: Answered[]): Promise<Api> {
   const restored = await reviveMembers(job, answered);
   const servers = targetsOf(job.nodes).filter(isServer);
   if (memberRole(targetsOf(job.nodes)) === "etcd") await reviveServers(job, answered, restored);
-  return awaitOrFail(() => workingServer(servers).catch(expected), servers, job, "No server's API came up");
+  return awaitOrFail(
+    () => workingServer(servers).catch(ignoreFailure),
+    servers,
+    job,
+    "No server's API came up",
+  );
 }
 
 /** Starts the stopped members together, ungated; or restores, where the config says so and nothing else can. */
@@ -55,7 +60,7 @@ async function reviveMembers(job: Job, answered: Answered[]): Promise<boolean> {
 
 /** Where etcd has hosts of its own. One server is enough: the others are activated in their turn. */
 async function reviveServers(job: Job, answered: Answered[], restored: boolean): Promise<void> {
-  const members = targetsOf(job.nodes).filter(({ role }) => role === "etcd");
+  const members = membersAmong(targetsOf(job.nodes));
   const servers = answered.filter(({ target }) => isServer(target));
   const joined = servers.filter(({ report }) => report.data !== "none");
   await awaitOrFail(() => firstServing(members), members, job, "etcd got no quorum");
@@ -88,10 +93,6 @@ async function fenceFormerMembers({ roster }: Job): Promise<void> {
     );
   }
   await Promise.all(former.map(release));
-}
-
-function expected(error: unknown): undefined {
-  if (!(error instanceof Failure)) throw error;
 }
 
 async function poll<T>(attempt: () => Promise<T | undefined>, seconds: number): Promise<T | undefined> {

@@ -1,4 +1,4 @@
-import { Failure } from "../findings";
+import { ignoreFailure } from "../findings";
 import { isServer, membersAmong, runsPods } from "../spec/roles";
 import type { Target } from "../ssh/target";
 import type { RosterJob } from "./jobs";
@@ -45,11 +45,6 @@ export async function enrol({ targets }: RosterJob): Promise<string> {
 
 /** Undefined if none of the declared servers works. */
 async function registeredNodes(declared: Target[]): Promise<string[] | undefined> {
-  try {
-    const { nodes, members } = (await workingServer(declared.filter(isServer))).cluster;
-    return [...nodes, ...members].map(({ name }) => name);
-  } catch (error) {
-    if (error instanceof Failure) return undefined;
-    throw error;
-  }
+  const api = await workingServer(declared.filter(isServer)).catch(ignoreFailure);
+  return api && [...api.cluster.nodes, ...api.cluster.members].map(({ name }) => name);
 }

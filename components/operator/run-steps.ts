@@ -1,8 +1,8 @@
-import { Failure } from "../findings";
 import { isServer, membersAmong } from "../spec/roles";
 import { describe, type Target } from "../ssh/target";
 import { type Facts, visit } from "../ssh/visit";
 import { progress } from "./progress";
+import { firstAnswer } from "./servers";
 
 export interface Terms {
   digest: string;
@@ -15,25 +15,14 @@ export interface Terms {
 }
 
 /** Nodes cannot log in to each other, so what one needs from another, such as a token, goes this way. */
-async function runErrand(target: Target, request: Facts, { peers, authority }: Terms): Promise<string> {
+function runErrand(target: Target, request: Facts, { peers, authority }: Terms): Promise<string> {
   const [errand, of, text] = [request.errand?.[0], request.errandOf?.[0], request.errandText?.[0]];
   const settings = { ERRAND: errand, ERRAND_TEXT: text, ASKER: target.name, AUTHORITY: authority };
-  const problems: string[] = [];
-  for (const peer of of === "member" ? membersAmong(peers) : peers.filter(isServer)) {
-    if (peer.name === target.name) continue;
-    try {
-      return (await visit(peer, "answer", { settings, seconds: 180 })).reply?.[0] ?? "";
-    } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-      problems.push(error.message);
-    }
-  }
-  throw new Failure(
-    [
-      `${describe(target)} could not get its ${errand} from any ${of}.`,
-      ...problems,
-      "Run `pulumi up` again.",
-    ].join("\n"),
+  const able = of === "member" ? membersAmong(peers) : peers.filter(isServer);
+  return firstAnswer(
+    able.filter(({ name }) => name !== target.name),
+    async (peer) => (await visit(peer, "answer", { settings, seconds: 180 })).reply?.[0] ?? "",
+    `${describe(target)} could not get its ${errand} from any ${of}.`,
   );
 }
 

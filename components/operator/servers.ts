@@ -1,5 +1,5 @@
 // What is asked of the cluster's API, by way of a server.
-import { Failure } from "../findings";
+import { Failure, ignoreFailure } from "../findings";
 import type { Target } from "../ssh/target";
 import { visit } from "../ssh/visit";
 import { clusterView, type ClusterView, memberOf } from "../survey/cluster-view";
@@ -17,20 +17,33 @@ export interface Api {
   cluster: ClusterView;
 }
 
-/** The first of the servers whose API works, and what it sees. */
-export async function workingServer(servers: Target[]): Promise<Api> {
+/** Asks the hosts in turn, until one has an answer. If none has, fails with `otherwise` and what each said. */
+export async function firstAnswer<T>(
+  targets: Target[],
+  question: (target: Target) => Promise<T | undefined>,
+  otherwise: string,
+): Promise<T> {
   const problems: string[] = [];
-  for (const server of servers) {
+  for (const target of targets) {
     try {
-      const cluster = clusterView([viewFacts.parse(await visit(server, "read-cluster", { seconds: 60 }))]);
-      if (cluster) return { server, cluster };
+      const answer = await question(target);
+      if (answer !== undefined) return answer;
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       problems.push(error.message);
     }
   }
-  throw new Failure(["No server's API works.", ...problems, "Run `pulumi up` again."].join("\n"));
+  throw new Failure([otherwise, ...problems, "Run `pulumi up` again."].join("\n"));
 }
+
+async function apiOf(server: Target): Promise<Api | undefined> {
+  const cluster = clusterView([viewFacts.parse(await visit(server, "read-cluster", { seconds: 60 }))]);
+  return cluster && { server, cluster };
+}
+
+/** The first of the servers whose API works, and what it sees. */
+export const workingServer = (servers: Target[]): Promise<Api> =>
+  firstAnswer(servers, apiOf, "No server's API works.");
 
 /** Takes a node's etcd member out, if it has one and the quorum can do without it. */
 export async function removeMember({ server, cluster }: Api, name: string, address?: string): Promise<void> {
@@ -61,10 +74,6 @@ export async function firstServing(targets: Target[]): Promise<Target | undefine
 
 /** False too if the host does not answer. */
 export async function says(target: Target, fact: "ours" | "serving"): Promise<boolean> {
-  try {
-    return (await visit(target, "status", { seconds: 60 }))[fact] !== undefined;
-  } catch (error) {
-    if (error instanceof Failure) return false;
-    throw error;
-  }
+  const facts = await visit(target, "status", { seconds: 60 }).catch(ignoreFailure);
+  return facts?.[fact] !== undefined;
 }
