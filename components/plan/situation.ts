@@ -106,10 +106,10 @@ export const willReboot = (node: Seen): boolean => hasJoined(node) && node.repor
 /** As far as can be told beforehand: a user's step may drop other flags, and the node checks again. */
 export function willRestart(node: Seen, spec: Spec): boolean {
   const { standing, report } = node;
-  const renews = report.drift.some((reason) => reason.startsWith("its certificates expire"));
   const dropsFile = droppedFiles(node).length > 0;
   const changesFile = changedFiles(node).some((file) => file.restarts);
   return (
-    standing === "ours" && (changesFile || dropsFile || willUpgrade(node, spec) || willReboot(node) || renews)
+    standing === "ours" &&
+    (changesFile || dropsFile || willUpgrade(node, spec) || willReboot(node) || report.renewalDue)
   );
 }

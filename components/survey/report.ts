@@ -63,6 +63,8 @@ const coreFacts = z.object({
   /** The addresses of the members that do not answer it. */
   silentMembers: list,
   rebootDue: flag,
+  /** Its certificates are near their end, and activation renews them with a restart. */
+  renewalDue: flag,
 });
 
 export type HostReport = z.output<typeof coreFacts> & {

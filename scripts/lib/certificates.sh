@@ -24,6 +24,8 @@ record_admin_certificate() {
   fi
 }
 
+renewal_is_due() { runs_pods && [[ -n $(expiring_certificate) ]]; }
+
 drift_certificates() {
   local end
   runs_pods || return 0

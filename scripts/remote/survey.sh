@@ -23,12 +23,16 @@ report_mark() {
 }
 
 report_bundle() {
+  local reasons
   facts settings <"$ACTIVE/settings"
   [[ ! -f $ACTIVE/orders ]] || facts orders <"$ACTIVE/orders"
   flag applied test -f "$STATE/applied"
   ! is_brief || return 0
   file_digests "$ACTIVE" "$ACTIVE/root" | facts digests
-  drift | facts drift
+  reasons=$(drift)
+  [[ -n $reasons ]] || return 0
+  facts drift <<<"$reasons"
+  flag renewalDue renewal_is_due
 }
 
 report_cluster() {

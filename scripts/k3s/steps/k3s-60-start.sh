@@ -12,7 +12,7 @@ is_adrift() {
 
 needs_start() {
   ! cluster_running || [[ $(cat "$RUN/started-with" 2>/dev/null) != "$(start_fingerprint)" ]] ||
-    { ! unattended && [[ -n $(expiring_certificate) ]]; } || is_adrift
+    { ! unattended && renewal_is_due; } || is_adrift
 }
 
 systemctl is-enabled --quiet "$unit" || systemctl enable --no-reload --quiet "$unit"

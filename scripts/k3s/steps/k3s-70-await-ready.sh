@@ -47,10 +47,5 @@ is_done() {
 
 wait_for "$READY_SECONDS" is_done || give_up "After timeouts.readySeconds ($READY_SECONDS), $missing."
 
-# The operator's kubeconfig is fetched after this, with the certificate as it now is.
-if [[ $ROLE == agent ]]; then
-  rm -f "$STATE/admin-certificate"
-elif ! unattended; then
-  admin_certificate | digest | write_file "$STATE/admin-certificate"
-fi
+record_admin_certificate
 record_membership

@@ -44,7 +44,7 @@ systemctl is-enabled --quiet kubelet.service || systemctl enable --no-reload --q
 [[ -e $RUN/kubelet-started ]] || touch --date "@$(($(date +%s) - $(uptime_seconds)))" "$RUN/kubelet-started"
 is_running kubelet.service || restart_kubelet
 
-if ! unattended && [[ -n $(expiring_certificate) ]]; then
+if ! unattended && renewal_is_due; then
   write_init_config
   run_kubeadm certs renew all --config "$KUBEADM_CONFIG"
   stop_control_plane
