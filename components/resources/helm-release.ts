@@ -12,7 +12,8 @@ const keepData = () =>
 
 interface Release extends ChartSpec {
   name: string;
-  secretValues?: boolean;
+  /** Whether one of its keys may hold a secret. */
+  isSecret?(key: keyof ChartSpec): boolean;
   /** Leave its volume claims and the like, when it is uninstalled or no longer has them. */
   keepsData?: boolean;
 }
@@ -27,14 +28,16 @@ export function helmRelease(
   options: pulumi.CustomResourceOptions,
 ): pulumi.Resource {
   const { name, namespace, chart, version, repo, values, valuesFiles } = release;
+  const hidden = <T>(key: keyof ChartSpec, value: T) =>
+    release.isSecret?.(key) ? pulumi.secret(value) : value;
   const inputs = {
     compat: "true",
     name,
     namespace,
-    chart,
+    chart: hidden("chart", chart),
     version,
-    repositoryOpts: repo ? { repo } : undefined,
-    values: release.secretValues ? pulumi.secret(values) : values,
+    repositoryOpts: repo ? hidden("repo", { repo }) : undefined,
+    values: hidden("values", values),
     valueYamlFiles: valuesFiles.map((path) => new pulumi.asset.FileAsset(path)),
     skipAwait: !release.wait,
     timeout: release.timeoutSeconds,

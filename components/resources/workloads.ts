@@ -79,10 +79,10 @@ function userPhases({ name, spec, manifests }: Prepared): Phase[] {
         );
   const charts: Phase = (options) =>
     sortedEntries(spec.charts).map(([release, chart]) => {
-      const secretValues = mayBeSecret(spec, `charts.${release}.values`);
+      const isSecret = (key: string) => mayBeSecret(spec, `charts.${release}.${key}`);
       return helmRelease(
         `${name}:${release}`,
-        { ...chart, name: release, secretValues, keepsData: true },
+        { ...chart, name: release, isSecret, keepsData: true },
         options,
       );
     });

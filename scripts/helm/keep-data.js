@@ -2,20 +2,42 @@
 // A Helm post-renderer, run on the operator's machine. It marks the objects whose deletion deletes data, so that
 // Helm leaves them. Other objects pass through as they came. components/workloads/order.ts has the same rule.
 const { readFileSync } = require("node:fs");
-const { isMap, parseDocument } = require("yaml");
+const { isMap, isSeq, parseDocument } = require("yaml");
 
 const kinds = ["PersistentVolumeClaim", "PersistentVolume", "Namespace", "CustomResourceDefinition"];
-const annotations = ["metadata", "annotations"];
+const namesKind = new RegExp(`\\bkind"?: *["']?(${kinds.join("|")})\\b`);
+
+/** Templates repeat keys, of which Helm takes the last, and leave keys with nothing under them. */
+function mapAt(parent, key, document) {
+  if (!parent.has(key)) parent.add(document.createPair(key, {}));
+  const pair = parent.items.findLast((each) => each.key.value === key);
+  if (!isMap(pair.value)) pair.value = document.createNode({});
+  return pair.value;
+}
+
+/** Whether it was marked. An uninstall keeps a List whole or not at all, by the List's own mark. */
+function markObject(object, document) {
+  if (!isMap(object)) return false;
+  const items = object.get("items");
+  const markedItems = isSeq(items) ? items.items.filter((item) => markObject(item, document)) : [];
+  if (markedItems.length === 0 && !kinds.includes(object.get("kind"))) return false;
+  const annotations = mapAt(mapAt(object, "metadata", document), "annotations", document);
+  if (annotations.get("bramble/deletable") === "true") return false;
+  annotations.set("helm.sh/resource-policy", "keep");
+  return true;
+}
 
 function mark(text) {
   // With every scalar as text, each is written back as it was spelled.
   const document = parseDocument(text, { schema: "failsafe", uniqueKeys: false });
-  if (document.errors.length > 0 || !kinds.includes(document.get("kind"))) return text;
-  if (document.getIn([...annotations, "bramble/deletable"]) === "true") return text;
-  // Templates often leave `annotations:` with nothing under it.
-  if (!isMap(document.getIn(annotations))) document.setIn(annotations, document.createNode({}));
-  document.setIn([...annotations, "helm.sh/resource-policy"], "keep");
-  return document.toString({ lineWidth: 0 });
+  if (document.errors.length === 0)
+    return markObject(document.contents, document) ? document.toString({ lineWidth: 0 }) : text;
+  if (!namesKind.test(text)) return text;
+  console.error(
+    `${/^# Source: (.*)/m.exec(text)?.[1] ?? "A template"} is not valid YAML, so Helm cannot be told to keep its data. ` +
+      "Mend the template, or put that object in `manifests`.",
+  );
+  process.exit(1);
 }
 
 process.stdout.write(
