@@ -10,6 +10,7 @@ import { activate, stage } from "./resources/nodes";
 import { nodeSummaries, type NodeSummary, userData } from "./resources/outputs";
 import { prepare } from "./resources/prepare";
 import { announce } from "./resources/summary";
+import { unknown } from "./resources/unknown";
 import { deployWorkloads } from "./resources/workloads";
 import type { ClusterArgs } from "./spec/arguments";
 
@@ -40,10 +41,12 @@ async function build(name: string, parent: pulumi.Resource, args: ClusterArgs) {
 type Outputs = Awaited<ReturnType<typeof build>>;
 
 /** For a run that builds nothing. Not empty: a provider takes an empty kubeconfig for the user's own. */
-function unknownOutputs(): Outputs {
-  const unknown = pulumi.output((pulumi as unknown as { unknown: never }).unknown) as pulumi.Output<never>;
-  return { kubeconfig: unknown, apiEndpoint: unknown, nodes: unknown, userData: unknown };
-}
+const unknownOutputs = (): Outputs => ({
+  kubeconfig: unknown,
+  apiEndpoint: unknown,
+  nodes: unknown,
+  userData: unknown,
+});
 
 async function start(name: string, parent: pulumi.Resource, args: ClusterArgs): Promise<Outputs> {
   const exchange = process.env[exchangeVariable];

@@ -3,13 +3,14 @@ import { isIPv6 } from "node:net";
 import { isServer } from "../spec/roles";
 import { type Context, fromSurvey, ordersDigest, serverTargets } from "./context";
 import { operation } from "./operation";
+import { onceMade } from "./unknown";
 
 export const apiEndpoint = ({ plan: { leader } }: Context): string =>
   `https://${isIPv6(leader.endpoint) ? `[${leader.endpoint}]` : leader.endpoint}:6443`;
 
 export function kubeconfig(context: Context, after: pulumi.Resource): pulumi.Output<string> {
   const { address, endpoint } = context.plan.leader;
-  return operation(context, {
+  const resource = operation(context, {
     verb: "kubeconfig",
     job: { servers: serverTargets(context), name: pulumi.getStack() },
     // The certificate has the node's address but not every way to it. "kubernetes" is always in it.
@@ -22,5 +23,6 @@ export function kubeconfig(context: Context, after: pulumi.Resource): pulumi.Out
     after: [after],
     keep: fromSurvey(context, "endpoint", "serverName", "orders"),
     secretResult: true,
-  }).stdout;
+  });
+  return onceMade(resource.stdout);
 }

@@ -8,6 +8,7 @@ import { valueOf } from "../spec/arguments";
 import { membersAmong } from "../spec/roles";
 import { type Context, staged } from "./context";
 import { operation } from "./operation";
+import { onceMade } from "./unknown";
 
 export interface Founding {
   resource: pulumi.Resource;
@@ -26,7 +27,7 @@ export async function found(context: Context, after: pulumi.Resource[]): Promise
     keep: ["environment", "stdin"],
   });
 
-  const result = resource.stdout.apply((json): Founded => JSON.parse(json));
+  const result = onceMade(resource.stdout).apply((json): Founded => JSON.parse(json));
   const founded = await valueOf(result);
   if (plan.surveyed && founded && founded.run !== run) {
     refuseIfAny(checkStillThere(spec, plan.authority, founded.authority));

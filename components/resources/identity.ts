@@ -5,6 +5,7 @@ import type { Materials } from "../bundle/bundle";
 import type { Tokens } from "../bundle/types";
 import { valueOf } from "../spec/arguments";
 import type { Spec } from "../spec/schema";
+import { onceMade } from "./unknown";
 
 export interface Identity extends Omit<Materials, "local"> {
   /** Unknown at the first preview, when the fields above are placeholders. */
@@ -13,7 +14,7 @@ export interface Identity extends Omit<Materials, "local"> {
 
 export function makeTokens(name: string, parent: pulumi.Resource) {
   const generate = (kind: string) =>
-    new RandomPassword(`${name}-${kind}-token`, { length: 48, special: false }, { parent }).result;
+    onceMade(new RandomPassword(`${name}-${kind}-token`, { length: 48, special: false }, { parent }).result);
   return pulumi.all([generate("server"), generate("agent")]);
 }
 

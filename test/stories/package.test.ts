@@ -9,4 +9,10 @@ describe("the package from npm pack, in a user's own project", () => {
   it("previews a cluster on a host that is another resource's output", async () => {
     assert.match(await own.stack.preview(), /home-activate-only create/);
   });
+
+  it("makes that resource alone under --target", async () => {
+    const output = await own.stack.up("--target", "**::machine");
+    assert.match(output, /machine created/);
+    assert.doesNotMatch(output, /home-\S+ created|NODE +ROLE/);
+  });
 });
