@@ -11,6 +11,7 @@ import {
   listedName,
   netbootStack,
   slowly,
+  unlistedName,
   useDarkHosts,
   verdictOf,
 } from "./support/netboot";
@@ -18,12 +19,13 @@ import { addressAfter } from "./support/vip";
 
 describe("netboot, with one server wanted of two candidates", function () {
   this.bail(true);
-  const hosts = useDarkHosts(2);
+  const hosts = useDarkHosts(3);
+  const candidates = hosts.slice(0, 2);
   let stack, server, agent;
 
   before(async () => {
-    const config = { api: { vip: addressAfter(hosts[1]) }, serverConfig: { disable: ["traefik"] } };
-    stack = await netbootStack({ candidates: hosts.map(lab.address) }, config);
+    const config = { api: { vip: addressAfter(hosts[2]) }, serverConfig: { disable: ["traefik"] } };
+    stack = await netbootStack({ candidates: candidates.map(lab.address) }, config);
   });
   after(() => discard(stack));
 
@@ -40,9 +42,10 @@ describe("netboot, with one server wanted of two candidates", function () {
   });
 
   it("makes one the server and the other an agent, on tmpfs", async () => {
-    await boot(stack, "candidate", ...hosts);
-    await awaitSteps(...hosts);
-    [server, agent] = (await verdictOf(hosts[0])).ELECTED_ROLE === "server" ? hosts : hosts.toReversed();
+    await boot(stack, "candidate", ...candidates);
+    await awaitSteps(...candidates);
+    [server, agent] =
+      (await verdictOf(hosts[0])).ELECTED_ROLE === "server" ? candidates : candidates.toReversed();
     await awaitCluster(stack, [listedName(server)], [listedName(agent)]);
     await slowly("the agent's label", async () => {
       const labelled = await stack.kubectl(
@@ -57,5 +60,11 @@ describe("netboot, with one server wanted of two candidates", function () {
     });
     assert.equal(await on(server, "findmnt -no FSTYPE /var/lib/rancher/k3s"), "tmpfs");
     assert.match(await on(agent, "cat /etc/rancher/k3s/config.yaml.d/*"), /snapshotter: "overlayfs"/);
+  });
+
+  it("takes in a host that nobody listed, as an agent", async () => {
+    await boot(stack, "agent", hosts[2]);
+    await awaitSteps(hosts[2]);
+    await awaitCluster(stack, [listedName(server)], [listedName(agent), unlistedName(hosts[2])]);
   });
 });
