@@ -56,9 +56,13 @@ join() {
 }
 
 await_ready() {
-  local host
-  for host; do kubectl wait --for=create "node/$host"; done
-  kubectl wait --for=condition=Ready "${@/#/node/}"
+  local _
+  # It fails at once while one of them has not registered.
+  for _ in {1..600}; do
+    kubectl wait --for=condition=Ready "${@/#/node/}" 2>/dev/null && return
+    sleep 0.2
+  done
+  return 1
 }
 
 # The first server does not wait for the others' downloads.
