@@ -37,7 +37,7 @@ run_step() {
 
 lock
 load_bundle "$here"
-[[ -f $RUN/env ]] || publish_leader "${SERVERS%% *}"
+[[ -f $RUN/env ]] || publish_leader "${VIP:-${SERVERS%% *}}"
 mapfile -t steps < <(list_steps "$RUN_MODE")
 rm -f "$RUN/reboot-wanted"
 for step in "${steps[@]}"; do

@@ -19,8 +19,8 @@ function normalise(spec: Spec): Spec {
     ...spec,
     version: spec.version.trim().replace(/^v?(?=\d+\.\d+\.\d+$)/i, "v"),
     nodes: spec.nodes.map((node) => (hasAgents && isServer(node) ? tainted(node) : node)),
-    // It serves a token that only k3s has.
-    bootstrapHttp: spec.bootstrapHttp && spec.bootstrapHttp.serveToken && spec.bootstrapHttp,
+    // It is on by default, but serves what only k3s has. With settings of the user's it stays, to be refused.
+    bootstrapHttp: Object.values(spec.bootstrapHttp).some(Boolean) && spec.bootstrapHttp,
   };
 }
 

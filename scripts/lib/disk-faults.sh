@@ -12,7 +12,7 @@ stop_at() {
 }
 
 export START_AFRESH="delete the node's entry and run \`pulumi up\`; then add it again.\
- If it is the only server, run k3s-uninstall.sh on it or re-image it, and set restore.snapshot (docs/recovery.md)."
+ If it is the only server, uninstall or re-image it, and set restore.snapshot (docs/recovery.md)."
 
 # Edits that a node whose data is on a disk cannot follow.
 disk_changes() {

@@ -17,7 +17,6 @@ install_etcd() {
 install_files
 systemctl daemon-reload
 if uses_etcd; then install_etcd; fi
-publish_leader "$VIP"
 runs_pods || exit 0
 
 install_held cri-tools kubernetes-cni kubectl kubeadm
