@@ -29,7 +29,7 @@ node_address() {
     interface_of "$DECLARED_ADDRESS" >/dev/null && echo "$DECLARED_ADDRESS"
     return
   fi
-  for candidate in "$DECLARED_HOST" "$(setting "$STATE/address" NODE_IP)" "${SSH_ADDRESS:-}" "$(routed_address)"; do
+  for candidate in "$DECLARED_HOST" "$(own_address)" "${SSH_ADDRESS:-}" "$(routed_address)"; do
     # An IPv6 address that a name happened to resolve to would not suit an IPv4 cluster.
     [[ $candidate != *:* || $candidate == "$DECLARED_HOST" ]] || continue
     if interface_of "$candidate" >/dev/null; then
@@ -49,3 +49,6 @@ routed_address() {
 url_host() {
   if [[ $1 == *:* ]]; then echo "[$1]"; else echo "$1"; fi
 }
+
+# The address that step 10 has settled on.
+own_address() { setting "$STATE/address" NODE_IP; }

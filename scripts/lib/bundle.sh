@@ -36,6 +36,8 @@ promote_staged() {
   systemctl enable --quiet k3s-bootstrap.service
 }
 
+release_folder() { echo "$STATE/releases/$VERSION"; }
+
 point() {
   ln -sfT "$2" "$1.new"
   mv -fT "$1.new" "$1"

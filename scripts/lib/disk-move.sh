@@ -32,7 +32,7 @@ move_folder() {
     if [[ $2 != . ]]; then
       remove_except "$target"
     elif [[ $(card_data) != none ]]; then
-      for name in $(cluster_folders); do remove_folder "$DISK/$name" "$DISK"/server/db/snapshots*; done
+      for name in $(cluster_folders); do remove_folder "$DISK/$name" "$DISK/$DEFAULT_SNAPSHOTS"*; done
     elif [[ $(folder_data "$DISK") != none ]]; then
       # The disk's node is whole, and only strays lie on the card: they must not overwrite it.
       target=$(mktemp -d "$DISK/from-card-XXXXXX")

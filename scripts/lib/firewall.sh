@@ -22,7 +22,7 @@ lines_not_in() { grep -vxFf <(printf '%s\n\n' "$1") || true; }
 wanted_rules() {
   local peer peers=()
   for peer in ${PEERS:-$SERVERS}; do
-    if [[ $peer =~ ^[0-9.]+$|: && $peer != "$(setting "$STATE/address" NODE_IP)" ]]; then peers+=("$peer"); fi
+    if [[ $peer =~ ^[0-9.]+$|: && $peer != "$(own_address)" ]]; then peers+=("$peer"); fi
   done
   "$1_wanted" "${peers[@]}"
 }

@@ -5,7 +5,7 @@ is_empty_folder() { [[ -z $(ls -A "$1" 2>/dev/null) ]]; }
 
 # holds_files DATA_FOLDER NAME: other than the snapshots and volumes that an uninstall keeps.
 holds_files() {
-  [[ -e $1/$2 && -n $(find -H "$1/$2" ! -type d ! -path "$1/server/db/snapshots*" \
+  [[ -e $1/$2 && -n $(find -H "$1/$2" ! -type d ! -path "$1/$DEFAULT_SNAPSHOTS*" \
     ! -path "${SNAPSHOT_DIR:-/.}/*" ! -path "${VOLUME_DIR:-/.}/*" -print -quit) ]]
 }
 

@@ -12,7 +12,7 @@ no_proxy_list() {
   {
     setting "$(proxy_file)" NO_PROXY | tr , '\n'
     global_addresses | while read -r _ address _; do
-      if [[ ${address%/*} == "$(setting "$STATE/address" NODE_IP)" ]]; then echo "$address"; fi
+      if [[ ${address%/*} == "$(own_address)" ]]; then echo "$address"; fi
     done
     tr ' ' '\n' <<<"${PEERS:-$SERVERS}"
   } | grep . | paste -sd,

@@ -7,8 +7,6 @@ member_addresses() { etcd_members | peer_addresses; }
 
 voter_addresses() { etcd_members | tr '{' '\n' | grep -vE '"isLearner": ?true' | peer_addresses; }
 
-own_address() { setting "$STATE/address" NODE_IP; }
-
 # What cannot be asked once the API is down: the address that the cluster knows, and etcd's size.
 record_membership() {
   local members=0

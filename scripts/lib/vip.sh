@@ -10,7 +10,7 @@ wants_vip() { [[ -n ${VIP:-} && $ROLE == "${VIP_ROLE:-server}" ]]; }
 # - As a /32 the address is never the source of the node's own connections.
 keepalived_config() {
   local address interface
-  address=$(setting "$STATE/address" NODE_IP)
+  address=$(own_address)
   interface=$(setting "$STATE/address" NODE_INTERFACE)
   cat <<EOF
 global_defs {

@@ -4,7 +4,7 @@ source "$BRAMBLE_LIB"
 
 held() { global_addresses | cut -d' ' -f2 | paste -sd' '; }
 
-before=$(setting "$STATE/address" NODE_IP)
+before=$(own_address)
 data=none
 [[ -z $before ]] || data=$(cluster_data)
 address=${ORDERED_ADDRESS:-}

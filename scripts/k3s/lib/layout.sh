@@ -3,6 +3,8 @@
 
 export K3S=/usr/local/bin/k3s ETC=/etc/rancher/k3s DEFAULT_DATA_DIR=/var/lib/rancher/k3s
 export NODE_CONFIG=$ETC/config.yaml.d/10-bramble-address.yaml NODE_PASSWORD=/etc/rancher/node/password
+# In the data folder.
+export DEFAULT_SNAPSHOTS=server/db/snapshots
 
 cluster_unit() {
   if [[ $ROLE == server ]]; then echo k3s.service; else echo k3s-agent.service; fi

@@ -22,8 +22,6 @@ release_checksums() { echo "sha256sum-$(release_architecture).txt"; }
 # In order of preference.
 release_images() { printf '%s\n' "k3s-airgap-images-$(release_architecture)".tar{.zst,.gz,}; }
 
-release_folder() { echo "$STATE/releases/$VERSION"; }
-
 # For the operator's side. An architecture with no release reports nothing.
 release_files() {
   [[ -n $(release_architecture) ]] || return 0

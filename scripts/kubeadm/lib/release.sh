@@ -7,8 +7,6 @@ release_architecture() {
   [[ $architecture != @(amd64|arm64) ]] || echo "$architecture"
 }
 
-release_folder() { echo "$STATE/releases/$VERSION"; }
-
 etcd_archive() { echo "etcd-$DATASTORE_VERSION-linux-$(release_architecture).tar.gz"; }
 
 images_archive() { echo "kubernetes-images-$VERSION-$(release_architecture).tar"; }

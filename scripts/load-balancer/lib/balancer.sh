@@ -17,7 +17,6 @@ cluster_secrets() { :; }
 cluster_errand() { :; }
 must_be_drained() { false; }
 release_files() { :; }
-release_folder() { echo "$STATE/releases/$VERSION"; }
 image_folder() { echo "$1"; }
 
 disable_cluster() { stop_haproxy; }
