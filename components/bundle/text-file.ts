@@ -5,11 +5,15 @@ import { type Finding, refusal } from "../findings";
 import { kibibytes, limits } from "../spec/limits";
 
 /** A text file as the node needs it: without a byte order mark or carriage returns. */
-export function readText(path: string, maxBytes = limits.fileBytes): string {
+export function readText(
+  path: string,
+  maxBytes = limits.fileBytes,
+  ifLarger = "Have a step download it instead",
+): string {
   const stats = statSync(path);
   if (!stats.isFile()) throw new Error("it is not a file");
   if (stats.size > maxBytes) {
-    throw new Error(`it is larger than ${kibibytes(maxBytes)}. Have a step download it instead`);
+    throw new Error(`it is larger than ${kibibytes(maxBytes)}. ${ifLarger}`);
   }
   const bytes = readFileSync(path);
   if (!isUtf8(bytes) || bytes.includes(0)) throw new Error("it is not UTF-8 text. Save it as UTF-8");

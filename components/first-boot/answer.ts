@@ -1,7 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
-import { Failure, refuseIfAny, textsOf } from "../findings";
+import { Failure } from "../findings";
 import { makeTokens } from "../resources/identity";
 import { prepare } from "../resources/prepare";
+import { report } from "../resources/report";
 import { type ClusterArgs, valueOf } from "../spec/arguments";
 import { renderCards } from "./card";
 import { exchangeVariable, promiseAnswer } from "./exchange";
@@ -31,7 +32,6 @@ export async function answerCards(
   const answer = promiseAnswer(exchange, name);
   const context = await prepare(name, parent, { ...args, survey: false });
   const { cards, findings } = renderCards(context, readUserFile);
-  for (const text of textsOf(findings, "warning")) await pulumi.log.warn(text, parent);
-  refuseIfAny(findings);
+  await report(findings, parent);
   answer((await valueOf(context.whenSettled(true))) ? cards : undefined);
 }

@@ -26,7 +26,10 @@ const staticAddress = z
   );
 
 export const clusterKeys = {
-  firstBoot: z.strictObject(shared).prefault({}).describe("What `bramble cards` puts on every card."),
+  firstBoot: z
+    .strictObject(shared)
+    .prefault({})
+    .describe("What `bramble cards` puts on every card, and netboot in its user-data."),
 };
 
 export const nodeKeys = {

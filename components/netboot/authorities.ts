@@ -1,6 +1,7 @@
 import { local } from "@pulumi/command";
 import type * as pulumi from "@pulumi/pulumi";
-import { stringify } from "yaml";
+import { formatKubeconfig } from "../kubeconfig";
+import { onceMade } from "../resources/unknown";
 import { script } from "../scripts";
 
 /** In the order in which make-authorities.sh prints them. */
@@ -25,13 +26,15 @@ export function readAuthorities(text: string): Authorities {
 
 /** Made once: a later release's script must not replace them. */
 export const makeAuthorities = (name: string, parent: pulumi.Resource): pulumi.Output<Authorities> =>
-  new local.Command(
-    `${name}-authorities`,
-    { create: "bash -s", stdin: script("netboot/make-authorities.sh"), logging: "stderr" },
-    { parent, ignoreChanges: ["stdin"], additionalSecretOutputs: ["stdout"] },
-  ).stdout.apply(readAuthorities);
+  onceMade(
+    new local.Command(
+      `${name}-authorities`,
+      { create: "bash -s", stdin: script("netboot/make-authorities.sh"), logging: "stderr" },
+      { parent, ignoreChanges: ["stdin"], additionalSecretOutputs: ["stdout"] },
+    ).stdout,
+  ).apply(readAuthorities);
 
-export function formatKubeconfig(name: string, server: string, authorities: Authorities): string {
+export function adminKubeconfig(name: string, server: string, authorities: Authorities): string {
   const encoded = (file: keyof Authorities) => Buffer.from(authorities[file]).toString("base64");
   // "kubernetes" is in every server's certificate, by whatever name the server is reached.
   const cluster = {
@@ -40,13 +43,5 @@ export function formatKubeconfig(name: string, server: string, authorities: Auth
     "tls-server-name": "kubernetes",
   };
   const user = { "client-certificate-data": encoded("admin.crt"), "client-key-data": encoded("admin.key") };
-  const config = {
-    apiVersion: "v1",
-    kind: "Config",
-    clusters: [{ name, cluster }],
-    users: [{ name, user }],
-    contexts: [{ name, context: { cluster: name, user: name } }],
-    "current-context": name,
-  };
-  return stringify(config, { version: "1.1", lineWidth: 0 });
+  return formatKubeconfig(name, cluster, user);
 }

@@ -2,16 +2,17 @@ import { local } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { join } from "node:path";
 import { readLocalFiles } from "../bundle/local-files";
-import { refuseIfAny, textsOf } from "../findings";
+import { refuseIfAny } from "../findings";
 import { readUserFile } from "../first-boot/user-files";
 import { makeIdentity } from "../resources/identity";
 import type { NodeSummary } from "../resources/outputs";
+import { report } from "../resources/report";
 import { type ClusterArgs, resolveArguments, valueOf } from "../spec/arguments";
 import { parseSpec } from "../spec/parse";
 import { checkWorkloads } from "../workloads/check";
 import { readManifests } from "../workloads/manifests";
 import { withRevisions } from "../workloads/revisions";
-import { formatKubeconfig, makeAuthorities } from "./authorities";
+import { adminKubeconfig, makeAuthorities } from "./authorities";
 import { checkNoHosts, checkSameCandidates } from "./check-state";
 import { checkFolder, writeSeed } from "./folder";
 import { checkAgentSecrets, readFirstBoot, renderSeed } from "./seed";
@@ -41,12 +42,10 @@ async function prepare(name: string, parent: pulumi.Resource, args: ClusterArgs)
     ...checkFolder(folder, `${pulumi.getProject()}/${pulumi.getStack()}`),
     ...(await checkNoHosts(name, parent)),
   ];
-  for (const text of textsOf(findings, "warning")) void pulumi.log.warn(text, parent);
-  refuseIfAny(findings);
+  await report(findings, parent);
   // Only a sound list is saved.
   refuseIfAny(await checkSameCandidates(name, parent, spec.netboot));
-  const objects = read.files.flatMap((file) => file.objects);
-  return { spec, settled, folder, local: files.local, objects, own: firstBoot.own };
+  return { spec, settled, folder, local: files.local, objects: read.objects, own: firstBoot.own };
 }
 
 /** The order of a `pulumi up` under netboot. It reaches no host, and applies nothing to the cluster. */
@@ -67,13 +66,13 @@ export async function buildNetboot(name: string, parent: pulumi.Resource, args: 
       if (!pulumi.runtime.isDryRun()) writeSeed(join(folder, audience), seed);
       return [audience, seed["user-data"]] as const;
     });
-  if (!pulumi.runtime.isDryRun()) {
+  if (seeds && !pulumi.runtime.isDryRun()) {
     void pulumi.log.info(`Serve ${folder} to the boot network. Hosts take it when they next boot.`, parent);
   }
 
   const endpoint = `https://${spec.api.vip ?? spec.netboot.candidates[0]}:6443`;
   const kubeconfig = pulumi.secret(
-    authorities.apply((made) => formatKubeconfig(pulumi.getStack(), endpoint, made)),
+    authorities.apply((made) => adminKubeconfig(pulumi.getStack(), endpoint, made)),
   );
   // `bramble kubeconfig` reads the result of the resource whose command has this name.
   new local.Command(

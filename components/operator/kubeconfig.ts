@@ -1,4 +1,5 @@
-import { parse, stringify } from "yaml";
+import { parse } from "yaml";
+import { formatKubeconfig } from "../kubeconfig";
 import { visit } from "../ssh/visit";
 import type { Jobs } from "./jobs";
 import { workingServer } from "./servers";
@@ -9,13 +10,5 @@ export async function kubeconfig({ servers, name }: Jobs["kubeconfig"]): Promise
   const { clusters, users } = parse((await visit(server, "read-kubeconfig")).kubeconfig?.join("\n") ?? "");
   const { endpoint, serverName } = process.env;
   const cluster = { ...clusters[0].cluster, server: endpoint, "tls-server-name": serverName || undefined };
-  const config = {
-    apiVersion: "v1",
-    kind: "Config",
-    clusters: [{ name, cluster }],
-    users: [{ name, user: users[0].user }],
-    contexts: [{ name, context: { cluster: name, user: name } }],
-    "current-context": name,
-  };
-  return stringify(config, { version: "1.1", lineWidth: 0 });
+  return formatKubeconfig(name, cluster, users[0].user);
 }

@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { renderBundle } from "../bundle/bundle";
 import { readLocalFiles } from "../bundle/local-files";
 import type { Bundle } from "../bundle/types";
-import { type Finding, refusal, refuseIfAny, textsOf } from "../findings";
+import { type Finding, refusal, refuseIfAny } from "../findings";
 import { makePlan, type Plan, planFromConfig } from "../plan/plan";
 import { assess } from "../plan/situation";
 import { type ClusterArgs, resolveArguments, valueOf } from "../spec/arguments";
@@ -19,14 +19,10 @@ import { withRevisions } from "../workloads/revisions";
 import { adopt, checkAdoptedTokens } from "./adoption";
 import { type Context, stopAt } from "./context";
 import { chooseTokens, makeIdentity } from "./identity";
+import { report } from "./report";
 
 export interface Prepared extends Context {
   manifests: KubeObject[];
-}
-
-function report(findings: Finding[], parent: pulumi.Resource): void {
-  for (const text of textsOf(findings, "warning")) void pulumi.log.warn(text, parent);
-  refuseIfAny(findings);
 }
 
 /** It is needed only while the servers are blank. */
@@ -55,7 +51,7 @@ export async function prepare(name: string, parent: pulumi.Resource, args: Clust
   if (!spec) refuseIfAny(parsed.findings);
   const { local, findings } = readLocalFiles(spec);
   const read = readManifests(spec);
-  report([...parsed.findings, ...findings, ...read.findings, ...checkWorkloads(spec, local)], parent);
+  await report([...parsed.findings, ...findings, ...read.findings, ...checkWorkloads(spec, local)], parent);
 
   const identity = await makeIdentity(name, parent, spec);
   const { owner, digestKey, settled } = identity;
@@ -73,16 +69,13 @@ export async function prepare(name: string, parent: pulumi.Resource, args: Clust
   const situation = sightings && assess(spec, sightings, owner.id, bundleOf, adopting);
   const plan = situation ? makePlan(situation, local, new Date().toISOString()) : planFromConfig(spec);
   const clashes = situation ? checkPoolAgainstHosts(situation) : [];
-  report(
+  await report(
     [...plan.findings, ...clashes, ...checkAdoptedTokens(spec, adopted), ...checkSnapshotFile(spec, plan)],
     parent,
   );
 
   const known = pulumi.unsecret(pulumi.all([settled, resolved.settled]).apply(() => true));
   const whenSettled = <T>(value: pulumi.Input<T>) => known.apply(() => value) as pulumi.Output<T>;
-  const manifests = withRevisions(
-    read.files.flatMap((file) => file.objects),
-    digestKey,
-  );
+  const manifests = withRevisions(read.objects, digestKey);
   return { name, parent, whenSettled, spec, plan, owner, tokens, adopting, bundleOf, manifests };
 }

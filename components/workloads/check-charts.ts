@@ -36,7 +36,7 @@ function checkSource(key: string, { chart, repo, version }: ChartSpec): Finding[
 
 function checkValuesFile(key: string, path: string): Finding[] {
   try {
-    return parseDocuments(readText(path, maxFileBytes)).flatMap((document) => {
+    return parseDocuments(readText(path, maxFileBytes, "Split it")).flatMap((document) => {
       if ("problem" in document) return [refusal(`${path}, line ${document.line}: ${document.problem}.`)];
       return isMap(document.value) ? [] : [refusal(`${key}: ${path} must hold \`key: value\` lines.`)];
     });

@@ -41,9 +41,42 @@ function takesText(object: KubeObject, keys: Keys): boolean {
   return (third === "env" && last === "value") || second === "args" || second === "command";
 }
 
+const secretKeys = ["apiVersion", "kind", "metadata", "type", "immutable", "data", "stringData"];
+const metadataKeys = [
+  "name",
+  "namespace",
+  "labels",
+  "annotations",
+  "ownerReferences",
+  "finalizers",
+  "generateName",
+];
+
+/** Only `data` and `stringData` are hidden, so a password under any other key would show. */
+function checkSecretKeys(object: KubeObject): Flaw[] {
+  if (!isKind(object, "Secret")) return [];
+  const strangers = (map: object, known: string[]) => Object.keys(map).filter((key) => !known.includes(key));
+  return [
+    ...strangers(object, secretKeys).map((key) => [key]),
+    ...strangers(object.metadata, metadataKeys).map((key) => ["metadata", key]),
+  ].map((keys) => ({
+    keys,
+    problem: "a Secret has no such key. Its values go under stringData, which is lined up with `kind`",
+  }));
+}
+
+const checkMaps = ({ metadata }: KubeObject): Flaw[] =>
+  ["labels", "annotations"]
+    .filter((key) => !isMap(metadata[key] ?? {}))
+    .map((key) => ({ keys: ["metadata", key], problem: `metadata.${key} must hold \`key: value\` lines` }));
+
 export function checkObject(object: KubeObject): Flaw[] {
   const removal = removalOf(object);
   if (removal) return [{ keys: ["apiVersion"], problem: removal }];
+  return [...checkSecretKeys(object), ...checkMaps(object), ...checkTexts(object)];
+}
+
+function checkTexts(object: KubeObject): Flaw[] {
   return walk(object).flatMap(([keys, value]) => {
     if (value === null || !takesText(object, keys)) return [];
     if (typeof value !== "string")

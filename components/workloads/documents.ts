@@ -95,7 +95,8 @@ function offsetOf(document: Document, keys: Keys): number {
 /** Each document that is not empty. */
 export function parseDocuments(saved: string): (Parsed | Broken)[] {
   // The library takes a lone carriage return for no line break, and so a whole file for its first comment.
-  const text = saved.replace(/\r\n?/g, "\n");
+  // Files that were joined with `cat` have a byte order mark each.
+  const text = saved.replace(/\r\n?/g, "\n").replace(/^\ufeff/gm, "");
   const lineCounter = new LineCounter();
   const lineAt = (offset: number) => lineCounter.linePos(offset).line;
   const documents = parseAllDocuments(text, {

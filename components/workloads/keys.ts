@@ -9,12 +9,14 @@ const label = (length: number) =>
     .max(length);
 
 const chart = z.strictObject({
-  chart: line.describe("Its name in `repo`, an `oci://` address, or a folder or .tgz on this machine."),
+  chart: line.describe(
+    "Its name in `repo`, an `oci://` address, the URL of a .tgz, or a folder or .tgz on this machine.",
+  ),
   repo: z
     .url({ protocol: /^https?$/ })
     .optional()
     .describe("The repository's URL, as for `helm repo add`."),
-  version: line.optional().describe("The chart's version. Required unless it is on this machine."),
+  version: line.optional().describe("The chart's version. Required with `repo` or `oci://`."),
   namespace: label(63).default("default").describe("Made if it is missing."),
   values: z
     .record(z.string(), z.unknown())

@@ -8,14 +8,8 @@ import type { Spec } from "../spec/schema";
 import { isMap } from "../spec/shape";
 import { checkHeader, checkObject } from "./check-object";
 import { type Parsed, parseDocuments } from "./documents";
-import { identityOf, isKind, type Keys, type KubeObject, nameOf } from "./objects";
+import { identityOf, isKind, type Keys, type KubeObject, nameOf, strayNamespaces } from "./objects";
 import { checkPlaceholders, withSecrets } from "./secrets";
-
-export interface Manifest {
-  path: string;
-  /** Its Secrets hold the stack's secrets as plain text. No other object holds one. */
-  objects: KubeObject[];
-}
 
 /** Operators' CRDs come in files of several megabytes. */
 export const maxFileBytes = 32 * 1024 * 1024;
@@ -66,9 +60,10 @@ function dropEmptyMaps(object: KubeObject): void {
     if (isDeepStrictEqual(object[key], {})) delete object[key];
 }
 
-/** Each file's objects, with lists expanded and no object twice, and all that is wrong with them. */
+/** The files' objects, with lists expanded and no object twice, and all that is wrong with them. */
 export function readManifests(spec: Pick<Spec, "manifests" | "secrets">): {
-  files: Manifest[];
+  /** Its Secrets hold the stack's secrets as plain text. No other object holds one. */
+  objects: KubeObject[];
   findings: Finding[];
 } {
   const findings: Finding[] = [];
@@ -107,24 +102,32 @@ export function readManifests(spec: Pick<Spec, "manifests" | "secrets">): {
     }
   }
 
+  function list(key: string, entry: string): string[] {
+    const paths = filesAt(entry);
+    if (paths.length === 0) {
+      const cause = `${key}: ${entry} has no .yaml, .yml or .json file, so any object that it held is removed.`;
+      findings.push(warning(cause, "Check the files' endings, and that a Git submodule is checked out."));
+    }
+    return paths;
+  }
+
   const done = new Set<string>();
-  function readFile(path: string): Manifest[] {
+  function readFile(path: string): KubeObject[] {
     if (done.has(realpathSync(path))) return [];
     done.add(realpathSync(path));
-    const text = readText(path, maxFileBytes);
+    const text = readText(path, maxFileBytes, "Split it");
     if (!text.trim())
       findings.push(
         warning(`${path} is empty, so any object that it held is removed.`, "Fill it, or delete it."),
       );
-    const objects = parseDocuments(text).flatMap((document) => {
+    return parseDocuments(text).flatMap((document) => {
       if ("value" in document) return itemsOf(document).flatMap((item) => accept(path, item));
       findings.push(refusal(`${path}, line ${document.line}: ${document.problem}.`));
       return [];
     });
-    return [{ path, objects }];
   }
 
-  const files = spec.manifests.flatMap((entry, index) => {
+  const objects = spec.manifests.flatMap((entry, index) => {
     const key = `manifests.${index}`;
     if (/^https?:\/\//.test(entry)) {
       findings.push(
@@ -132,9 +135,14 @@ export function readManifests(spec: Pick<Spec, "manifests" | "secrets">): {
       );
       return [];
     }
-    return attempt(key, entry, () => filesAt(entry)).flatMap((path) =>
+    return attempt(key, entry, () => list(key, entry)).flatMap((path) =>
       attempt(key, path, () => readFile(path)),
     );
   });
-  return { files, findings };
+  const placeOf = (object: KubeObject) => seen.get(identityOf(object))?.place;
+  for (const object of strayNamespaces(objects)) {
+    const cause = `${placeOf(object)}: a ${object.kind} is in no namespace, by its CRD.`;
+    findings.push(refusal(cause, "Take metadata.namespace out."));
+  }
+  return { objects, findings };
 }

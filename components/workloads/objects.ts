@@ -17,7 +17,20 @@ export type Keys = (string | number)[];
 const clusterWide = new Set([
   ...["Namespace", "Node", "PersistentVolume", "CustomResourceDefinition", "APIService", "CSIDriver"],
   ...["ClusterRole", "ClusterRoleBinding", "StorageClass", "IngressClass", "PriorityClass", "RuntimeClass"],
-  ...["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"],
+  ...["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "CertificateSigningRequest"],
+  ...[
+    "MutatingAdmissionPolicy",
+    "MutatingAdmissionPolicyBinding",
+    "FlowSchema",
+    "PriorityLevelConfiguration",
+  ],
+  ...[
+    "ValidatingAdmissionPolicy",
+    "ValidatingAdmissionPolicyBinding",
+    "VolumeAttributesClass",
+    "VolumeAttachment",
+  ],
+  ...["CSINode", "DeviceClass", "ResourceSlice", "ServiceCIDR", "IPAddress", "ClusterTrustBundle"],
 ]);
 
 /** Empty for the core group. */
@@ -40,6 +53,18 @@ export const identityOf = (object: KubeObject): string =>
 
 export const valueAt = (value: unknown, keys: Keys): unknown =>
   keys.reduce((inner, key) => (inner as Record<string, unknown> | undefined)?.[key], value);
+
+/** The custom objects that have a namespace, although a CRD among these says that their kind has none. */
+export function strayNamespaces(objects: KubeObject[]): KubeObject[] {
+  const kinds = objects
+    .filter(
+      (each) => isKind(each, "CustomResourceDefinition") && valueAt(each, ["spec", "scope"]) === "Cluster",
+    )
+    .map((crd) => `${valueAt(crd, ["spec", "group"])} ${valueAt(crd, ["spec", "names", "kind"])}`);
+  return objects.filter(
+    (each) => nameOf(each) !== each.metadata.name && kinds.includes(`${groupOf(each)} ${each.kind}`),
+  );
+}
 
 export const isLoadBalancer = (object: KubeObject) =>
   isKind(object, "Service") && valueAt(object, ["spec", "type"]) === "LoadBalancer";

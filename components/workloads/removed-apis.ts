@@ -35,6 +35,7 @@ const removals: [versions: RegExp, release: string, successor: string, kinds?: s
   [/^discovery\.k8s\.io\/v1beta1$/, "1.25", "discovery.k8s.io/v1"],
   [/^node\.k8s\.io\/v1beta1$/, "1.25", "node.k8s.io/v1"],
   [/^flowcontrol\.apiserver\.k8s\.io\/v1beta[12]$/, "1.29", "flowcontrol.apiserver.k8s.io/v1"],
+  [/^flowcontrol\.apiserver\.k8s\.io\/v1beta3$/, "1.32", "flowcontrol.apiserver.k8s.io/v1"],
 ];
 
 /** The cause and the remedy, if Kubernetes no longer serves the object's API. */

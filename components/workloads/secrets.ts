@@ -5,11 +5,24 @@ import { isKind, type Keys, type KubeObject, walk } from "./objects";
 /** GitHub's `${{ secrets.NAME }}` is not one. */
 const placeholder = /\$\{\s*secrets\.([\w-]+)\s*\}/g;
 
+/** Left as it is, one of these would become the password. */
+const nearMiss = /\$\{\s*secrets?[.:/][^}]*\}/i;
+
 /** Anywhere else, a secret would show in diffs, and to whoever may read the object. */
 const mayHoldOne = (object: KubeObject, keys: Keys) =>
   isKind(object, "Secret") && keys.length === 2 && keys[0] === "stringData";
 
-export const checkPlaceholders = (object: KubeObject, secrets: Record<string, string>): Flaw[] =>
+const checkSpelling = (object: KubeObject): Flaw[] =>
+  walk(object)
+    .filter(
+      ([keys, value]) => mayHoldOne(object, keys) && nearMiss.test(String(value).replace(placeholder, "")),
+    )
+    .map(([keys]) => ({
+      keys,
+      problem: "a placeholder is mistyped. Write ${secrets.NAME}, with a name of letters, digits, _ and -",
+    }));
+
+const checkNames = (object: KubeObject, secrets: Record<string, string>): Flaw[] =>
   walk(object).flatMap(([keys, value]) =>
     [...(typeof value === "string" ? value.matchAll(placeholder) : [])].flatMap(([, name = ""]) => {
       if (!mayHoldOne(object, keys)) {
@@ -21,6 +34,11 @@ export const checkPlaceholders = (object: KubeObject, secrets: Record<string, st
       return [{ keys, problem }];
     }),
   );
+
+export const checkPlaceholders = (object: KubeObject, secrets: Record<string, string>): Flaw[] => [
+  ...checkSpelling(object),
+  ...checkNames(object, secrets),
+];
 
 /** The text is put in after parsing, so it needs no quoting. */
 export function withSecrets(object: KubeObject, secrets: Record<string, string>): KubeObject {

@@ -13,7 +13,7 @@ describe("manifest files", () => {
     const folder = folderOf(typeof files === "string" ? { "a.yaml": files } : files);
     const result = readManifests({ manifests: [folder], secrets });
     return {
-      objects: result.files.flatMap((file) => file.objects),
+      objects: result.objects,
       faults: result.findings.map(({ text }) => text.replaceAll(`${folder}/`, "")),
     };
   }
@@ -35,6 +35,7 @@ describe("manifest files", () => {
     const text = `${configMap("a")}data:\n  script: |\n    one\n    two\n`;
     assert.equal(read(text).objects[0].data.script, "one\ntwo\n");
     assert.deepEqual(read(`\ufeff${text.replaceAll("\n", "\r\n")}`), read(text));
+    assert.deepEqual(read(`\ufeff${configMap("b")}---\n\ufeff${text}`).objects[1], read(text).objects[0]);
     assert.deepEqual(read(`# note\n${text}`.replaceAll("\n", "\r")), read(text));
     assert.match(
       read({ "a.yaml": Buffer.from(`\ufeff${text}`, "utf16le") }).faults[0],
@@ -96,6 +97,26 @@ describe("manifest files", () => {
     "a secret that is not set": [
       header("Secret") + "stringData:\n  key: ${secrets.constructor}\n",
       /line 6: .*--secret --path bramble:secrets.constructor`/,
+    ],
+    "a mistyped placeholder": [
+      header("Secret") + "stringData:\n  key: ${secret.one}\n",
+      /line 6: .*mistyped/,
+    ],
+    "a Secret's misspelt key": [header("Secret") + "stringdata:\n  key: hunter2\n", /line 5: .*no such key/],
+    "a Secret's indented key": [
+      header("Secret") + "  stringData:\n    key: hunter2\n",
+      /line 5: .*no such key/,
+    ],
+    "a list of annotations": [
+      configMap("a") + "  annotations:\n    - a=b\n",
+      /line 5: metadata.annotations must/,
+    ],
+    "a folder with no manifest": [{ "a.yaml.txt": configMap("a") }, /has no .yaml/],
+    "a namespace on a kind that has none": [
+      header("CustomResourceDefinition", "a", "apiextensions.k8s.io/v1") +
+        "spec: { scope: Cluster, group: example.org, names: { kind: Thing } }\n---\n" +
+        `${header("Thing", "a", "example.org/v1")}  namespace: b\n`,
+      /line 7: a Thing is in no namespace/,
     ],
     "a secret outside a Secret": [
       configMap("a") + "data:\n  key: ${secrets.one}\n",

@@ -14,13 +14,19 @@ import { entries } from "./support/world";
 
 const nodes = entries("s1");
 const manifests = [path.join(__dirname, "../../examples/workloads")];
-const examples = (mqttPassword = "a") =>
-  readManifests({ manifests, secrets: { mqttPassword } }).files.flatMap((file) => file.objects);
+const examples = (mqttPassword = "a") => readManifests({ manifests, secrets: { mqttPassword } }).objects;
 const object = (kind, apiVersion = "v1", metadata = {}) => ({
   apiVersion,
   kind,
   metadata: { name: "a", ...metadata },
 });
+
+const postRender = (input) =>
+  execFileSync(path.join(__dirname, "../../scripts/helm/keep-data.js"), {
+    input,
+    encoding: "utf8",
+    stdio: "pipe",
+  });
 
 describe("workloads", () => {
   const folderOf = useFolders();
@@ -36,14 +42,20 @@ describe("workloads", () => {
       manifests,
       secrets: { mqttPassword: pulumi.secret("MqttPassword") },
       charts: {
-        db: { chart: "db", repo: "https://charts.example", version: "1.2.3", namespace: "data", values },
+        db: {
+          chart: "db",
+          repo: pulumi.secret("https://me:RepoToken@charts.example"),
+          version: "1.2.3",
+          namespace: "data",
+          values,
+        },
       },
     });
     assert.deepEqual(reveal(resources["Secret c:mosquitto/login"].stringData), { mqtt: "MqttPassword" });
     assert.equal(reveal(resources["Release c:db"].values).login.password, "ChartPassword");
     assert.ok(resources["Namespace c:data"]);
     const plain = JSON.stringify(resources, (_, value) => (isSecret(value) ? undefined : value));
-    for (const text of ["MqttPassword", "ChartPassword", process.cwd()])
+    for (const text of ["MqttPassword", "ChartPassword", "RepoToken", process.cwd()])
       assert.ok(!plain.includes(text), text);
   });
 
@@ -79,11 +91,9 @@ describe("workloads", () => {
       object("ConfigMap"),
     ];
     const input = objects.map((each) => `---\n# Source: a.yaml\n${JSON.stringify(each)}\n`).join("");
-    const rendered = execFileSync(path.join(__dirname, "../../scripts/helm/keep-data.js"), {
-      input,
-      encoding: "utf8",
-    });
-    const marked = parseAllDocuments(rendered).map((document) => document.toJS().metadata.annotations);
+    const marked = parseAllDocuments(postRender(input)).map(
+      (document) => document.toJS().metadata.annotations,
+    );
     const expected = [true, true, true, true, false, false];
     assert.deepEqual(objects.map(isKept), expected);
     assert.deepEqual(
@@ -91,6 +101,16 @@ describe("workloads", () => {
       expected,
     );
     assert.equal(marked[2].mine, "yes");
+  });
+
+  it("keep a chart's claim however its template spells it, or else stop", () => {
+    const kept = (text) => parse(postRender(text), { uniqueKeys: false });
+    const keep = { "helm.sh/resource-policy": "keep" };
+    const list = kept(JSON.stringify({ kind: "List", items: [object("PersistentVolumeClaim")] }));
+    assert.deepEqual([list.metadata.annotations, list.items[0].metadata.annotations], [keep, keep]);
+    const claim = "# Source: claim.yaml\nkind: PersistentVolumeClaim\nmetadata:\n";
+    assert.deepEqual(kept(`${claim}  annotations:\n  annotations:\n`).metadata.annotations, keep);
+    assert.throws(() => postRender(`${claim}  finalizers: [\n  a\n  ]\n`), /claim.yaml is not valid YAML/);
   });
 
   it("refuse a chart that is not pinned or not there, and a broken file of values", () => {
