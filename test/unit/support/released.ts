@@ -1,5 +1,7 @@
 // What a stack has stored that a later release must leave as it is.
+import * as pulumi from "@pulumi/pulumi";
 import { createHash } from "node:crypto";
+import path from "node:path";
 import { previewCluster, reveal } from "./mocks";
 import { entries } from "./world";
 
@@ -24,6 +26,16 @@ export const samples = {
     proxy,
     cni: "none",
   },
+  workloads: {
+    distribution: "kubeadm",
+    version: "v1.34.3",
+    nodes: entries("s1"),
+    api,
+    metallb: { addresses: ["192.0.2.200-192.0.2.220"] },
+    manifests: [path.join(__dirname, "../released/manifest.yaml")],
+    secrets: { password: pulumi.secret("sample") },
+    charts: { db: { chart: "db", repo: "https://charts.example", version: "1.2.3", namespace: "data" } },
+  },
 };
 
 const short = (text) => createHash("sha256").update(text).digest("hex").slice(0, 16);
@@ -31,10 +43,10 @@ const short = (text) => createHash("sha256").update(text).digest("hex").slice(0,
 /** The files whose change restarts the node, whose stack it is, and the values that it would refuse to change. */
 function ofNode({ environment, stdin }) {
   const { secretFiles } = JSON.parse(reveal(stdin));
-  const textOf = (path) => environment[`bundle/root${path}`] ?? secretFiles[`root${path}`];
+  const textOf = (file) => environment[`bundle/root${file}`] ?? secretFiles[`root${file}`];
   const restarting = environment["bundle/files"].match(/(?<= restart ).*/g) ?? [];
   return {
-    restartsFor: Object.fromEntries(restarting.map((path) => [path, short(textOf(path))])),
+    restartsFor: Object.fromEntries(restarting.map((file) => [file, short(textOf(file))])),
     owner: secretFiles.owner,
     fixed: JSON.parse(/^FIXED=(.*)$/m.exec(environment["bundle/settings"])[1]),
   };
@@ -54,9 +66,9 @@ function ofResource(name, inputs) {
 }
 
 export async function lastingInputs(sample) {
-  const { resources } = await previewCluster(sample);
+  const { resources, options } = await previewCluster(sample);
   const lasting = Object.keys(resources)
     .sort()
-    .map((name) => [name, ofResource(name, resources[name])]);
+    .map((name) => [name, { ...ofResource(name, resources[name]), options: options[name] }]);
   return JSON.parse(JSON.stringify(Object.fromEntries(lasting), (_, value) => reveal(value)));
 }
