@@ -1,29 +1,19 @@
 import assert from "node:assert/strict";
-import fs from "node:fs";
 import path from "node:path";
 import * as lab from "../lab/client";
 import { existing, on, reimage, useHosts } from "./support/hosts";
-import { assertPodsWork, assertReady, kubeadmStack, members, vipFor } from "./support/kubeadm";
+import {
+  assertPodsWork,
+  assertReady,
+  gatherArtifacts,
+  kubeadmStack,
+  members,
+  vipFor,
+} from "./support/kubeadm";
 import { fetchSnapshot } from "./support/snapshot";
 import { server } from "./support/stack";
 import { soleHolder } from "./support/vip";
 import { whileWriting } from "./support/writer";
-
-/** What a user would download for hosts without internet. */
-function gatherArtifacts(folder) {
-  const offered = path.join(lab.www, "../kubeadm");
-  fs.mkdirSync(folder);
-  for (const source of ["etcd", "apt/v1.34"]) {
-    for (const entry of fs.readdirSync(path.join(offered, source), {
-      recursive: true,
-      withFileTypes: true,
-    })) {
-      if (/\.(deb|gz)$|SUMS/.test(entry.name))
-        fs.symlinkSync(path.join(entry.parentPath, entry.name), path.join(folder, entry.name));
-    }
-  }
-  return folder;
-}
 
 describe("kubeadm with stacked etcd, from artifacts", function () {
   this.bail(true);

@@ -60,3 +60,19 @@ export async function assertPodsWork(stack) {
   );
   await stack.kubectl("delete", "pod", name, "--wait=false");
 }
+
+/** What a user would download for hosts without internet. */
+export function gatherArtifacts(folder) {
+  const offered = path.join(lab.www, "../kubeadm");
+  fs.mkdirSync(folder);
+  for (const source of ["etcd", "apt/v1.34"]) {
+    for (const entry of fs.readdirSync(path.join(offered, source), {
+      recursive: true,
+      withFileTypes: true,
+    })) {
+      if (/\.(deb|gz)$|SUMS/.test(entry.name))
+        fs.symlinkSync(path.join(entry.parentPath, entry.name), path.join(folder, entry.name));
+    }
+  }
+  return folder;
+}
