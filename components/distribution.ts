@@ -11,6 +11,12 @@ export interface Network {
   domain: string;
 }
 
+export const defaultNetwork = {
+  podCidr: "10.42.0.0/16",
+  serviceCidr: "10.43.0.0/16",
+  domain: "cluster.local",
+};
+
 export interface Port {
   protocol: "tcp" | "udp";
   port: number;

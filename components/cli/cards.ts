@@ -61,7 +61,7 @@ function fetchCards(stack: StackChoice, exchange: string): Answer[] {
   if (asked.answers.some((answer) => !answer.cards)) {
     throw new Failure(
       "A host or a credential comes from a resource that does not exist yet, and the cards need it.\n" +
-        "Create that resource with `pulumi up --target`, or give the value as text.",
+        "Give the value as text, or create that resource first.",
     );
   }
   return asked.answers;

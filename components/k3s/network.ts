@@ -1,18 +1,18 @@
-import { type Network, type Port, tcp } from "../distribution";
+import { defaultNetwork, type Network, type Port, tcp } from "../distribution";
 import { isServer } from "../spec/roles";
 import type { NodeSpec, Spec } from "../spec/schema";
 import { listOf, networkKeys } from "./config";
 import { bootstrapNodePort, hasIngress } from "./ingress";
 
 export function network(spec: Spec): Network {
-  const values = (key: keyof typeof networkKeys, byDefault: string) =>
-    listOf(spec.network[key] ?? spec.serverConfig[networkKeys[key]] ?? byDefault).flatMap((text) =>
+  const values = (key: keyof typeof networkKeys) =>
+    listOf(spec.network[key] ?? spec.serverConfig[networkKeys[key]] ?? defaultNetwork[key]).flatMap((text) =>
       text.split(","),
     );
   return {
-    podCidrs: values("podCidr", "10.42.0.0/16"),
-    serviceCidrs: values("serviceCidr", "10.43.0.0/16"),
-    domain: values("domain", "cluster.local").join(),
+    podCidrs: values("podCidr"),
+    serviceCidrs: values("serviceCidr"),
+    domain: values("domain").join(),
   };
 }
 

@@ -1,5 +1,5 @@
 // kubeadm's documents, as far as they are the same on every node. scripts/kubeadm/lib/config.sh adds the rest.
-import type { Network } from "../distribution";
+import { defaultNetwork, type Network } from "../distribution";
 import type { Spec } from "../spec/schema";
 import { isMap } from "../spec/shape";
 
@@ -7,9 +7,9 @@ import { isMap } from "../spec/shape";
 export const etcdProxyPort = 23790;
 
 export const network = ({ network }: Spec): Network => ({
-  podCidrs: (network.podCidr ?? "10.42.0.0/16").split(","),
-  serviceCidrs: (network.serviceCidr ?? "10.43.0.0/16").split(","),
-  domain: network.domain ?? "cluster.local",
+  podCidrs: (network.podCidr ?? defaultNetwork.podCidr).split(","),
+  serviceCidrs: (network.serviceCidr ?? defaultNetwork.serviceCidr).split(","),
+  domain: network.domain ?? defaultNetwork.domain,
 });
 
 export const etcdVersion = ({ kubeadm }: Spec): string =>

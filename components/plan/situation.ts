@@ -39,7 +39,7 @@ export interface Situation {
   cluster?: ClusterView;
 }
 
-export function standingOf(report: HostReport, owner: string, destroyed: string[] = []): Standing {
+function standingOf(report: HostReport, owner: string, destroyed: string[] = []): Standing {
   if (!report.inUse) return "blank";
   if (report.owner === owner) return "ours";
   return destroyed.includes(report.owner) ? "leftover" : "foreign";

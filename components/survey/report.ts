@@ -5,7 +5,7 @@ import type { Facts } from "../ssh/visit";
 export const list = z.array(z.string()).default([]);
 export const text = list.transform((values) => values[0] ?? "");
 export const flag = text.transform((value) => value === "true");
-export const pairs = list.transform((lines): Record<string, string | undefined> =>
+const pairs = list.transform((lines): Record<string, string | undefined> =>
   Object.fromEntries(lines.map(splitSetting)),
 );
 

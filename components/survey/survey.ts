@@ -23,7 +23,7 @@ function skewOf(clock: number, began: number, ended: number): number {
   return clock - Math.min(Math.max(clock, Math.floor(began / 1000)), Math.ceil(ended / 1000));
 }
 
-export async function surveyHost({ target, settings }: Stop): Promise<Sighting> {
+async function surveyHost({ target, settings }: Stop): Promise<Sighting> {
   try {
     const began = Date.now();
     const facts = await visit(target, "survey", { settings, seconds: 60 });

@@ -10,9 +10,10 @@ describe("the package from npm pack, in a user's own project", () => {
     assert.match(await own.stack.preview(), /home-activate-only create/);
   });
 
-  it("makes that resource alone under --target", async () => {
-    const output = await own.stack.up("--target", "**::machine");
+  // The engine may still end such a run with an error of its own, about the Kubernetes provider.
+  it("builds nothing under a --target that leaves it out", async () => {
+    const { output } = await own.stack.pulumi("up", "--yes", "--skip-preview", "--target", "**::machine");
     assert.match(output, /machine created/);
-    assert.doesNotMatch(output, /home-\S+ created|NODE +ROLE/);
+    assert.doesNotMatch(output, /home-\S+ created|NODE +ROLE|TypeError|SyntaxError/);
   });
 });

@@ -39,7 +39,7 @@ describe("dataDisk", () => {
     it(`is needed, or another snapshotter, on ${imageFilesystem}`, () => {
       const refusals = (node) =>
         planOf(specWith(node), { s1: blankHost("s1", { imageFilesystem }) }).refusals;
-      assert.match(refusals({}), new RegExp(`on ${imageFilesystem}.*\nSet nodes.s1.dataDisk`));
+      assert.match(refusals({}), new RegExp(`on ${imageFilesystem}.*\nMount a disk[^]*nodes.s1.dataDisk`));
       assert.equal(refusals({ dataDisk: { label: "ssd" } }), "");
       assert.equal(refusals({ config: { snapshotter: "native" } }), "");
     });

@@ -45,7 +45,8 @@ function checkFilesystem(node: Seen, facts: DiskFacts, spec: Spec): Finding[] {
   return [
     refusal(
       `${cause}, where containers' overlays cannot be made.`,
-      `Set nodes.${node.name}.dataDisk, mount a tmpfs there, or set nodes.${node.name}.config.snapshotter: native.`,
+      "Mount a disk or a tmpfs there. Where your distribution takes them, you can instead set",
+      `nodes.${node.name}.dataDisk, or nodes.${node.name}.config.snapshotter: native.`,
     ),
   ];
 }
