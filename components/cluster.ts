@@ -23,7 +23,9 @@ async function build(name: string, parent: pulumi.Resource, args: ClusterArgs) {
   const balanced = activate(context, context.plan.balancers, staged, [...staged.values()]);
   const founded = await found(context, balanced);
   const recovered = recover(context, roster, founded);
-  const activated = activate(context, context.plan.waves, staged, [recovered], founded.authority);
+  const activated = [context.plan.waves, [context.plan.firstAgents]].flatMap((waves) =>
+    activate(context, waves, staged, [recovered], founded.authority),
+  );
   const labelled = label(context, staged, activated);
   const retired = retire(context, roster, labelled);
   const access = kubeconfig(context, retired);

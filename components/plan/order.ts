@@ -36,6 +36,10 @@ export function chooseLeader(situation: Situation): Seen | undefined {
 /** Groups of nodes. A group is activated together, once the group before it is done. */
 export type Waves = NodeSpec[][];
 
+/** The agents of a new cluster. No server has a restart or an upgrade ahead, so they need only the first. */
+export const firstAgents = ({ seen, spec }: Situation): Seen[] =>
+  seen.some(hasJoined) || spec.restore.snapshot ? [] : seen.filter(({ role }) => role === "agent");
+
 /**
  * etcd hosts, and then servers, singly: the unhealthy, the healthy, then the new. Then the agents together; but singly those
  * that leave etcd, and `maxUnavailable` at once those that must be drained.
@@ -52,7 +56,8 @@ export function activationWaves(situation: Situation): Waves {
       1,
     );
 
-  const agents = withRole("agent");
+  const early = firstAgents(situation);
+  const agents = withRole("agent").filter((node) => !early.includes(node));
   const demoted = agents.filter(isMember);
   const drained = agents.filter((node) => !isMember(node) && (willUpgrade(node, spec) || willReboot(node)));
   const others = agents.filter((node) => !demoted.includes(node) && !drained.includes(node));

@@ -11,7 +11,7 @@ import { checkHosts } from "./check-hosts";
 import { checkQuorum } from "./check-quorum";
 import { checkRestore } from "./check-restore";
 import { checkVersion } from "./check-version";
-import { activationWaves, chooseLeader, type Waves } from "./order";
+import { activationWaves, chooseLeader, firstAgents, type Waves } from "./order";
 import { ordersFor } from "./orders";
 import { isMember, type Situation } from "./situation";
 
@@ -29,6 +29,8 @@ export interface Plan {
   /** Activated before the cluster is founded, singly. */
   balancers: Waves;
   waves: Waves;
+  /** Activated beside the waves. */
+  firstAgents: NodeSpec[];
   /** By node name. An offline node has none. */
   orders: Record<string, string | undefined>;
   addresses: Record<string, string | undefined>;
@@ -64,6 +66,7 @@ export function makePlan(situation: Situation, local: LocalFiles, now: string): 
     },
     balancers: chunks(spec.nodes.filter(isBalancer), 1),
     waves: activationWaves(situation),
+    firstAgents: firstAgents(situation),
     orders: Object.fromEntries(seen.map((node) => [node.name, ordersFor(node, situation, leader, now)])),
     addresses: Object.fromEntries([
       ...(situation.cluster?.nodes ?? []).map((node) => [node.name, node.address]),
@@ -83,6 +86,7 @@ export function planFromConfig({ nodes, api: { vip } }: Spec): Plan {
     leader: { name, address: vip ?? address, endpoint: vip ?? host },
     balancers: chunks(nodes.filter(isBalancer), 1),
     waves: [...chunks([...withRole("etcd"), ...servers], 1), withRole("agent")],
+    firstAgents: [],
     orders: {},
     addresses: {},
   };

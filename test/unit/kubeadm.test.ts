@@ -106,14 +106,14 @@ describe("the plan, with etcd and load balancers on hosts of their own", () => {
     ...Object.fromEntries(down.map((name) => [name, silentHost(name)])),
   });
 
-  it("takes the load balancers first, then etcd, the servers and the agents", () => {
+  it("takes the load balancers first, then etcd, then the servers", () => {
     const plan = planOf(spec, Object.fromEntries(names.map((name) => [name, blankHost(name)])));
     assert.equal(plan.refusals, "");
     assert.deepEqual(
       plan.balancers.flat().map(({ name }) => name),
       ["l4", "l5"],
     );
-    assert.deepEqual(plan.order, ["e1", "e2", "e3", "s6", "s7", "a8"]);
+    assert.deepEqual(plan.order, ["e1", "e2", "e3", "s6", "s7"]);
     assert.match(plan.orders.s7, /^MEMBERS=192\.0\.2\.11 192\.0\.2\.12 192\.0\.2\.13$/m);
   });
 

@@ -28,9 +28,16 @@ const withOff = (...down) => ({
 });
 
 describe("the plan's order", () => {
-  it("builds servers singly, then agents together", () => {
+  it("builds servers singly, and the agents beside them", () => {
     const hosts = Object.fromEntries(Object.keys(nodes).map((name) => [name, blankHost(name)]));
-    assert.deepEqual(planOf(built, hosts).order, ["s1", "s2", "s3", "a4 a5"]);
+    const { order, firstAgents } = planOf(built, hosts);
+    assert.deepEqual(
+      [order, firstAgents.map(({ name }) => name)],
+      [
+        ["s1", "s2", "s3"],
+        ["a4", "a5"],
+      ],
+    );
   });
 
   it("takes unhealthy servers first, then healthy ones, then new ones", () => {

@@ -57,7 +57,7 @@ export class Model {
       () => this.found(spec, plan),
       () => (this.founded = true),
       () => this.recover(),
-      ...plan.waves.map(
+      ...[plan.firstAgents, ...plan.waves].map(
         (wave) => () =>
           this.activate(
             wave.filter(({ name }) => plan.orders[name]),
