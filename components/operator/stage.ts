@@ -12,6 +12,14 @@ import { filePrefix, type Jobs } from "./jobs";
 import { progress } from "./progress";
 import { reboot } from "./reboot";
 
+const escapes: Record<string, string> = { "\\": "\\\\", "\n": "\\n", "\0": "\\x00" };
+
+/** For scripts/remote/receive.sh, which thus starts no process for a file. */
+export const encodeFiles = (files: Record<string, string>): string =>
+  Object.entries(files)
+    .map(([path, text]) => `${path}\n${text.replace(/[\\\n\0]/g, (each) => escapes[each] as string)}\n`)
+    .join("") + "end\n";
+
 /** Its result is new each time, and is an input of the node's activation. */
 export async function stage(job: Jobs["stage"]): Promise<string> {
   await stageBundle(job);
@@ -33,15 +41,12 @@ async function stageBundle({ target, secretFiles, artifacts, claim }: Jobs["stag
     orders,
     digest,
   };
-  const encoded = Object.entries(files).map(
-    ([path, text]) => `${path}\n${Buffer.from(text).toString("base64")}\n`,
-  );
   const { REPLACES } = Object.fromEntries(orders.split("\n").map(splitSetting));
 
   await settle(target, files.settings ?? "");
   const facts = await visit(target, "receive", {
     settings: { ...claim, REPLACES },
-    input: `${encoded.join("")}end\n`,
+    input: encodeFiles(files),
     onStep: progress,
   });
   if (artifacts) await uploadArtifacts(target, artifacts, facts);

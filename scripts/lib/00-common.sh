@@ -81,7 +81,7 @@ wait_for() {
   until "${@:2}"; do
     (($(uptime_seconds) < deadline)) || return 1
     # Most waits are short. A long one should not take the processor from what it waits for.
-    if (($(uptime_seconds) < deadline - $1 + 3)); then sleep 0.3; else sleep 1; fi
+    if (($(uptime_seconds) < deadline - $1 + 10)); then sleep 0.3; else sleep 1; fi
   done
 }
 

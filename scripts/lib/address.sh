@@ -29,9 +29,13 @@ node_address() {
     interface_of "$DECLARED_ADDRESS" >/dev/null && echo "$DECLARED_ADDRESS"
     return
   fi
-  for candidate in "$DECLARED_HOST" "$(own_address)" "${SSH_ADDRESS:-}" "$(routed_address)"; do
+  if interface_of "$DECLARED_HOST" >/dev/null; then
+    echo "$DECLARED_HOST"
+    return
+  fi
+  for candidate in "$(own_address)" "${SSH_ADDRESS:-}" "$(routed_address)"; do
     # An IPv6 address that a name happened to resolve to would not suit an IPv4 cluster.
-    [[ $candidate != *:* || $candidate == "$DECLARED_HOST" ]] || continue
+    [[ $candidate != *:* ]] || continue
     if interface_of "$candidate" >/dev/null; then
       echo "$candidate"
       return

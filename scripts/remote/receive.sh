@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Claims the host, and takes in a bundle as its staged one: for each file a line with its path, and a
-# line of base64.
+# line with its text, escaped as for printf's %b.
 
 # may_erase OWNER_FOUND
 may_erase() { [[ $WIPE == true || (-n $REPLACES && $1 == "$REPLACES") ]]; }
@@ -41,18 +41,24 @@ adopt_disk() {
   [[ $(folder_authority "$DISK") != "$ADOPT" ]] || MARK=$DISK/$DISK_OWN/mark write_mark
 }
 
+# unpack FOLDER: false if the input broke off. What errexit would catch is spelt out, since the caller tests it.
+unpack() (
+  umask 077
+  while IFS= read -r path && [[ $path != end ]]; do
+    IFS= read -r content
+    path=$1/$path
+    { [[ -d ${path%/*} ]] || mkdir -p "${path%/*}"; } && printf '%b' "$content" >"$path" || exit
+  done <<<"$(cat)"
+  [[ $path == end ]]
+)
+
 main() {
-  local path content
+  local path
   lock
   # In memory until the host is claimed, for which its settings say where to look.
   arrived=$(mktemp -d /run/bramble-XXXXXX)
   trap 'rm -rf "$arrived"' EXIT
-  while IFS= read -r path && [[ $path != end ]]; do
-    IFS= read -r content
-    path=$arrived/$path
-    (umask 077 && { [[ -d ${path%/*} ]] || mkdir -p "${path%/*}"; } && exec base64 -d <<<"$content" >"$path")
-  done <<<"$(cat)"
-  [[ $path == end ]] || fail "The connection ended before the whole bundle had come." "Run \`pulumi up\` again."
+  unpack "$arrived" || fail "The whole bundle has not come." "Check that /run has room, and run \`pulumi up\` again."
 
   read_settings < <(grep -E '^DATA_(DIR|DISK)' "$arrived/settings")
   if ! is_adopted </dev/null; then

@@ -45,9 +45,8 @@ describe("a host with a data disk", () => {
   function receive(dataDisk, settings = {}, config = {}) {
     const spec = specWith(dataDisk, config);
     const { plain, secret } = renderBundle(spec, spec.nodes[0], materials);
-    const files = Object.entries({ ...shippedFiles("k3s"), ...plain, ...secret });
-    const input = files.map(([path, text]) => `${path}\n${Buffer.from(text).toString("base64")}\n`).join("");
-    return visit("receive", { WIPE: false, REPLACES: "", STACK: "test", ...settings }, `${input}end\n`);
+    const input = encodeFiles({ ...shippedFiles("k3s"), ...plain, ...secret });
+    return visit("receive", { WIPE: false, REPLACES: "", STACK: "test", ...settings }, input);
   }
 
   const steps = (bundle) => `load_bundle ${bundle}; export BRAMBLE_LIB=$BUNDLE/lib.sh

@@ -9,8 +9,10 @@ import { parse } from "yaml";
 import { nodeSettings, renderBundle } from "../../components/bundle/bundle";
 import { formatSettings } from "../../components/bundle/settings";
 import { cloudConfig, formatUserData } from "../../components/bundle/user-data";
+import { encodeFiles } from "../../components/operator/stage";
 import { script } from "../../components/scripts";
 import { judge, onNode } from "./support/config";
+import { useFolders } from "./support/files";
 import { materials } from "./support/world";
 
 // prettier-ignore
@@ -57,6 +59,7 @@ const places = {
 const samples = [...pieces, ...fc.sample(text, { seed: 4, numRuns: 10 })];
 
 describe("any text of the user's", () => {
+  const folderOf = useFolders();
   let folder;
   before(() => (folder = fs.mkdtempSync(path.join(os.tmpdir(), "text-"))));
   after(() => fs.rmSync(folder, { recursive: true }));
@@ -104,6 +107,18 @@ describe("any text of the user's", () => {
       for (const [key, value] of Object.entries(serverConfig)) assert.deepEqual(config[key], value);
       assert.equal(readYaml(file("/registries.yaml")).configs["r.example"].auth.password, text);
     }));
+
+  it("stays text on its way to a host", () => {
+    const texts = [...fc.sample(text, { seed: 4, numRuns: 150 }), "", "end", "\\c\\n\\x41", "\u00001\n\n"];
+    const folder = folderOf({});
+    execFileSync("bash", ["-c", `${script("remote/receive.sh")}\nunpack "$0"`, folder], {
+      input: encodeFiles(Object.fromEntries(texts.map((each, index) => [`deep/${index}`, each]))),
+    });
+    assert.deepEqual(
+      texts.map((_, index) => fs.readFileSync(path.join(folder, `deep/${index}`), "utf8")),
+      texts,
+    );
+  });
 
   it("stays text in user-data", () =>
     holds(150, (text) => {

@@ -94,7 +94,7 @@ password_of() {
 drift_cluster() {
   cluster_running || echo "$(cluster_unit) is not running"
   systemctl is-enabled --quiet "$(cluster_unit)" 2>/dev/null || echo "$(cluster_unit) is not enabled"
-  same_content "$K3S" "$(release_folder)/$(release_binary)" || echo "$K3S was changed"
+  [[ -f $K3S && $(digest <"$K3S") == "$(cat "$(release_folder)/.verified" 2>/dev/null)" ]] || echo "$K3S was changed"
 }
 
 admin_kubeconfig() { cat "$ETC/k3s.yaml"; }
