@@ -27,10 +27,10 @@ async function build(stack, record) {
   const { seconds, lines, logins } = await countingLogins(six, () => measure(stack, up));
   const spans = timeline(lines, seconds);
   // A node's activation ends when it is Ready.
-  const activations = spans.filter(({ name }) => /^cluster-activate-\S+$/.test(name));
+  const activations = spans.filter(({ name }) => name.startsWith("activate-"));
   assert.equal(activations.length, six.length);
   const ready = Math.max(...activations.map(({ end }) => end));
-  record({ build: ready, wholeBuild: seconds, buildLogins: logins, spans });
+  record({ build: ready, wholeBuild: seconds, buildLogins: logins, buildSpans: spans });
   await stack.connect();
   assert.deepEqual(await stack.nodesThatAre("Ready"), six.toSorted());
 }
@@ -46,21 +46,31 @@ async function noOps(stack, round, record) {
       async () => record({ minimal: (await measure(minimal, noOp)).seconds }),
       async () => record({ noOp: (await measure(stack, noOp)).seconds }),
     );
+    record({ minimalPass: (await measure(minimal, ["preview"])).seconds });
   });
 }
 
-async function previewLogins(stack, record) {
-  say("Bramble: no-op preview");
+async function previews(stack, record) {
+  say("Bramble: no-op preview, with the survey and without");
   await hangUp(six);
-  const { logins } = await countingLogins(six, () => stack.assertNoDiff().then(() => ({})));
-  record({ previewLogins: logins });
+  const { logins, seconds } = await countingLogins(six, () =>
+    measure(stack, ["preview", "--expect-no-changes"]),
+  );
+  stack.config.survey = false;
+  record({
+    previewLogins: logins,
+    pass: seconds,
+    unsurveyedPass: (await measure(stack, ["preview"])).seconds,
+  });
+  delete stack.config.survey;
 }
 
 async function addAgent(stack, record) {
   say("Bramble: add an agent");
   await hangUp(six);
   stack.config.nodes = nodesOf(hosts);
-  record({ add: (await measure(stack, up)).seconds });
+  const { seconds, lines } = await measure(stack, up);
+  record({ add: seconds, addSpans: timeline(lines, seconds) });
   assert.deepEqual(await stack.nodesThatAre("Ready"), hosts.toSorted());
 }
 
@@ -69,7 +79,7 @@ const bramble = (round, wants, record) =>
     await build(stack, record);
     const before = await starts(...six);
     if (wants("build", "noop", "add")) await noOps(stack, round, record);
-    if (wants("logins")) await previewLogins(stack, record);
+    if (wants("noop", "logins")) await previews(stack, record);
     record({ restarts: (await starts(...six)).filter((id, index) => id !== before[index]).length });
     if (wants("add")) await addAgent(stack, record);
   });

@@ -4,7 +4,7 @@ import { parseArgs } from "node:util";
 import * as lab from "../lab/client";
 import { hostNames } from "../stories/support/hosts";
 import { clusterRound } from "./cluster";
-import { breakdown, figures } from "./report";
+import { breakdown, figures, passes } from "./report";
 import { few, scaleRounds } from "./scale";
 import { say } from "./tools";
 
@@ -55,7 +55,10 @@ async function main() {
     const machine = `${os.availableParallelism()} cores (${os.cpus()[0].model}), Node ${process.versions.node}`;
     console.log(`Medians of ${options.rounds}, with the range, on ${machine} and ${tools}:\n`);
     console.log(figures(samples, options));
-    if (samples.spans) console.log(`\nWhere the time of the median build went:\n\n${breakdown(samples)}`);
+    if (samples.build) console.log(`\nThe median build:\n\n${breakdown(samples.build, samples.buildSpans)}`);
+    if (options.rows.includes("noop")) console.log(`\n${passes(samples)}`);
+    if (samples.add)
+      console.log(`\nThe median run that adds an agent:\n\n${breakdown(samples.add, samples.addSpans)}`);
   } finally {
     if (ownLab) await lab.down();
   }

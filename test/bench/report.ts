@@ -66,9 +66,20 @@ export function figures(samples, { rows, few, many }) {
   );
 }
 
-/** Of one real run, so that its spans fit together: the build that took the median time, or the next longer. */
-export function breakdown({ build, spans }) {
-  const middle = build.toSorted((a, b) => a - b)[Math.floor(build.length / 2)];
-  const body = spans[build.indexOf(middle)].map(({ name, start, end }) => [name, s(start), s(end - start)]);
+/** Of one real run, so that its spans fit together: the one that took the median time, or the next longer. */
+export function breakdown(times, spans) {
+  const middle = times.toSorted((a, b) => a - b)[Math.floor(times.length / 2)];
+  const body = spans[times.indexOf(middle)].map(({ name, start, end }) => [name, s(start), s(end - start)]);
   return table(["Resource", "Starts at", "Takes"], body);
 }
+
+/** `pulumi up` runs the program twice, and each pass of a no-op is like a preview. */
+export const passes = ({ minimalPass, unsurveyedPass, pass }) =>
+  table(
+    ["A no-op preview of", "Takes"],
+    [
+      ["The minimal program", s(median(minimalPass))],
+      ["Bramble with `survey: false`", s(median(unsurveyedPass))],
+      ["Bramble", s(median(pass))],
+    ],
+  );

@@ -1,15 +1,22 @@
 // Where the time of a `pulumi up` went, from the moments at which its lines came.
 
+/** Resources that are made together count as one. */
+const labelOf = (name) =>
+  name
+    .replace(/^cluster-/, "")
+    .replace(/^(stage)-.*/, "$1")
+    .replace(/^(.*-token|adopted)$/, "tokens");
+
 /** Spans of { name, start, end }, by start: the preview, the program's start, each resource, and the end. */
 export function timeline(lines, seconds) {
   const from = lines.findIndex(({ text }) => text.startsWith("Updating ("));
   const spans = new Map();
   for (const { at, text } of lines.slice(from)) {
-    const [, type, name, verb] = text.match(/^ \+ +(\S+) (\S+) (creating|created)\b/) ?? [];
+    const [, type, name, verb] = text.match(/^ [+~] +(\S+) (\S+) (?:creat|updat)(ing|ed)\b/) ?? [];
     if (!/^(command|random|kubernetes):/.test(type)) continue;
-    const label = type.startsWith("kubernetes:") ? `${name} ${type.split(":").at(-1)}` : name;
+    const label = labelOf(name);
     if (!spans.has(label)) spans.set(label, { name: label, start: at });
-    if (verb === "created") spans.get(label).end ??= at;
+    if (verb === "ed") spans.get(label).end = at;
   }
   const resources = [...spans.values()];
   return [

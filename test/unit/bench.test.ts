@@ -27,13 +27,13 @@ describe("the benchmark's report", () => {
       " +  command:local:Command cluster-found created (2s) ",
     ].map((text, at) => ({ text, at }));
     assert.deepEqual(
-      breakdown({ build: [6], spans: [timeline(lines, 7)] })
+      breakdown([6], [timeline(lines, 7)])
         .split("\n")
         .slice(2),
       [
         "| (preview) | 0.0 s | 2.0 s |",
         "| (start of the program) | 2.0 s | 2.0 s |",
-        "| cluster-found | 4.0 s | 2.0 s |",
+        "| found | 4.0 s | 2.0 s |",
         "| (end of the run) | 6.0 s | 1.0 s |",
       ],
     );
