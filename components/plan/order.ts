@@ -36,9 +36,12 @@ export function chooseLeader(situation: Situation): Seen | undefined {
 /** Groups of nodes. A group is activated together, once the group before it is done. */
 export type Waves = NodeSpec[][];
 
-/** The agents of a new cluster. No server has a restart or an upgrade ahead, so they need only the first. */
-export const firstAgents = ({ seen, spec }: Situation): Seen[] =>
-  seen.some(hasJoined) || spec.restore.snapshot ? [] : seen.filter(({ role }) => role === "agent");
+/** The agents of a new cluster. No server has a restart, a reboot or an upgrade ahead, so they need only the first. */
+export function firstAgents({ seen, spec }: Situation): Seen[] {
+  // A host that first boot prepared may owe a reboot before it has joined.
+  const isFresh = (node: Seen) => !hasJoined(node) && !(node.standing === "ours" && node.report.rebootDue);
+  return seen.every(isFresh) && !spec.restore.snapshot ? seen.filter(({ role }) => role === "agent") : [];
+}
 
 /**
  * etcd hosts, and then servers, singly: the unhealthy, the healthy, then the new. Then the agents together; but singly those

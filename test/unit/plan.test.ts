@@ -1,6 +1,16 @@
 import assert from "node:assert/strict";
 import { checkStillThere, decideFounding } from "../../components/plan/founding";
-import { blankHost, entries, healthy, joinedHost, planOf, silentHost, specOf, view } from "./support/world";
+import {
+  blankHost,
+  entries,
+  healthy,
+  joinedHost,
+  materials,
+  planOf,
+  silentHost,
+  specOf,
+  view,
+} from "./support/world";
 
 const nodes = entries("s1", "s2", "s3", "a4", "a5");
 const built = specOf({ nodes });
@@ -38,6 +48,12 @@ describe("the plan's order", () => {
         ["a4", "a5"],
       ],
     );
+  });
+
+  it("keeps a new cluster's agents waiting for a server that must reboot", () => {
+    const hosts = Object.fromEntries(Object.keys(nodes).map((name) => [name, blankHost(name)]));
+    hosts.s1 = blankHost("s1", { owner: materials.owner.id, name: "s1", inUse: true, rebootDue: true });
+    assert.deepEqual(planOf(built, hosts).order, ["s1", "s2", "s3", "a4 a5"]);
   });
 
   it("takes unhealthy servers first, then healthy ones, then new ones", () => {
