@@ -5,7 +5,8 @@
 first_expiry() {
   local file
   for file; do
-    if [[ -f $file ]] && ! openssl x509 -in "$file" -noout -checkend $((85 * 86400)) &>/dev/null; then
+    # Loading the system's authorities would take openssl longer than all the rest.
+    if [[ -f $file ]] && ! SSL_CERT_FILE=/dev/null openssl x509 -in "$file" -noout -checkend $((85 * 86400)) &>/dev/null; then
       date -u +%F -d "$(openssl x509 -in "$file" -noout -enddate | cut -d= -f2)"
       return
     fi

@@ -73,7 +73,7 @@ export function breakdown(times, spans) {
   return table(["Resource", "Starts at", "Takes"], body);
 }
 
-/** `pulumi up` runs the program twice, and each pass of a no-op is like a preview. */
+/** `pulumi up` runs the program twice. Each pass of a no-op is like a preview, but only the first logs in. */
 export const passes = ({ minimalPass, unsurveyedPass, pass }) =>
   table(
     ["A no-op preview of", "Takes"],

@@ -92,9 +92,12 @@ password_of() {
 }
 
 drift_cluster() {
+  local folder
+  folder=$(release_folder)
   cluster_running || echo "$(cluster_unit) is not running"
   systemctl is-enabled --quiet "$(cluster_unit)" 2>/dev/null || echo "$(cluster_unit) is not enabled"
-  [[ -f $K3S && $(digest <"$K3S") == "$(cat "$(release_folder)/.verified" 2>/dev/null)" ]] || echo "$K3S was changed"
+  [[ -f $K3S && $(digest <"$K3S") == "$(cat "$folder/.verified" 2>/dev/null)" ]] || echo "$K3S was changed"
+  [[ -f $folder/$(release_binary) ]] || echo "$folder was changed"
 }
 
 admin_kubeconfig() { cat "$ETC/k3s.yaml"; }
