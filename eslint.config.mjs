@@ -9,5 +9,6 @@ export default defineConfig(
   { languageOptions: { globals: globals.node } },
   { files: ["**/*.ts"], extends: [typescript.configs.recommended] },
   { files: ["**/*.js"], languageOptions: { sourceType: "commonjs" } },
-  { files: ["test/**"], languageOptions: { globals: globals.mocha } },
+  // Tests are not type-checked, so nothing else would find a missing import.
+  { files: ["test/**"], languageOptions: { globals: globals.mocha }, rules: { "no-undef": "error" } },
 );

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { nodeSettings, renderBundle } from "../../components/bundle/bundle";
 import { formatSettings, splitSetting } from "../../components/bundle/settings";
+import { encodeFiles } from "../../components/operator/stage";
 import { library, script, shippedFiles } from "../../components/scripts";
 import * as lab from "../lab/client";
 import { existing, on, useHosts } from "../stories/support/hosts";
