@@ -24,6 +24,7 @@ lab_run() {
   # Tools are installed out here, since the LAN has no way out. A first Pulumi build takes minutes,
   # so programs that are known not to need it go ahead without.
   case $1 in
+    --no-pulumi) shift ;;
     ssh | ssh-keygen | ssh-keyscan | scp | curl | ip) ;;
     *)
       kubectl=$("$TOOLS/install" kubectl)

@@ -21,7 +21,7 @@ export class Operator {
   async visit(visits, launcher = "") {
     const visitor = `node --import tsx ${path.join(__dirname, "visitor.ts")}`;
     const script = `mount --bind ${this.folder} ~/.ssh && ${launcher} ${visitor}`;
-    const { status, stdout, stderr } = await lab.run(["bash", "-c", script], {
+    const { status, stdout, stderr } = await lab.run(["--no-pulumi", "bash", "-c", script], {
       input: JSON.stringify(visits),
     });
     assert.equal(status, 0, stderr);
