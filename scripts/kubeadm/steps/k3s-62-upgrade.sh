@@ -39,5 +39,11 @@ else
 fi
 
 install_held kubelet
+if [[ $ROLE == server ]]; then
+  # A newer kubelet may hash the same manifests anew, and replace their pods a moment after it starts.
+  # Stopped, the old containers cannot pass for the new.
+  systemctl stop kubelet.service
+  stop_control_plane
+fi
 restart_kubelet
 record_node "$(! $was_configured || config_fingerprint)"
