@@ -169,10 +169,11 @@ describe("kubeadm with external etcd", function () {
     await assertReady(stack, ["a1", "s1", "s2"]);
   });
 
-  it("is destroyed", async () => {
-    await stack.destroy();
+  it("is destroyed, while the hosts that it last removed are off", async () => {
+    assert.match(await stack.destroy(), /a3 \(.*\) does not answer.* Unless its removal uninstalled it/);
     for (const host of [e1, l1, s1, a1]) {
-      assert.deepEqual(await existing(host, ...traces), []);
+      assert.deepEqual(await existing(host, ...traces), ["/var/lib/bramble"]);
+      assert.equal(await on(host, "ls -A /var/lib/bramble"), "destroyed");
       assert.equal(await on(host, "ps -eo comm | grep -E 'kube|etcd|haproxy|keepalived|shim' || true"), "");
     }
   });
