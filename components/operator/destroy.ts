@@ -9,11 +9,7 @@ import { savedRoster } from "./roster";
 export async function destroy({ uninstall }: RosterJob): Promise<void> {
   const { declared, departed } = savedRoster();
   const targets = [...declared, ...departed];
-  const released = await Promise.all([
-    ...declared.map((target) => release(target)),
-    // The roster is written before `retire` runs, so it cannot say how that went.
-    ...departed.map((target) => release(target, "Unless its removal uninstalled it, it still has its node.")),
-  ]);
+  const released = await Promise.all(targets.map(release));
   const settings = { ...uninstallSettings(uninstall), WITNESS: released.includes(false) };
 
   progress("uninstalling");

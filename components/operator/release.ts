@@ -5,7 +5,7 @@ import { visit } from "../ssh/visit";
 import { progress } from "./progress";
 
 /** Stops a node for good and marks its host as released. False if the host is dead, or was re-imaged. */
-export async function release(target: Target, ifSilent = "It was not uninstalled."): Promise<boolean> {
+export async function release(target: Target): Promise<boolean> {
   try {
     await visit(target, "release", { seconds: 600 });
     return true;
@@ -15,7 +15,8 @@ export async function release(target: Target, ifSilent = "It was not uninstalled
     if (!error.silent && !(error instanceof HostKeyChanged)) {
       throw new Failure(`${error.message}\nTo go on without uninstalling it, power it off.`);
     }
-    progress(`warning: ${error.message.split("\n")[0]} ${ifSilent}`);
+    // An earlier run may have: the roster is written before `retire` runs, so it cannot say how that went.
+    progress(`warning: ${error.message.split("\n")[0]} This run did not uninstall it.`);
     return false;
   }
 }

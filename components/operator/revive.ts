@@ -92,7 +92,7 @@ async function fenceFormerMembers({ roster }: Job): Promise<void> {
         "Take `restore` out and list that server again; or, to give it up, power it off.",
     );
   }
-  await Promise.all(former.map((target) => release(target)));
+  await Promise.all(former.map(release));
 }
 
 async function poll<T>(attempt: () => Promise<T | undefined>, seconds: number): Promise<T | undefined> {

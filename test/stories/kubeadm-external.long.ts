@@ -170,7 +170,7 @@ describe("kubeadm with external etcd", function () {
   });
 
   it("is destroyed, while the hosts that it last removed are off", async () => {
-    assert.match(await stack.destroy(), /a3 \(.*\) does not answer.* Unless its removal uninstalled it/);
+    assert.match(await stack.destroy(), /a3 \(.*\) does not answer.* This run did not uninstall it/);
     for (const host of [e1, l1, s1, a1]) {
       assert.deepEqual(await existing(host, ...traces), ["/var/lib/bramble"]);
       assert.equal(await on(host, "ls -A /var/lib/bramble"), "destroyed");

@@ -51,7 +51,7 @@ describe("a cluster that was already on etcd, and moves house", function () {
     writing(async () => {
       await lab.off(b);
       stack.config.nodes = { a: server(a) };
-      assert.match(await stack.up(), /b \(.*\) does not answer.* It was not uninstalled/);
+      assert.match(await stack.up(), /b \(.*\) does not answer.* This run did not uninstall it/);
       assert.equal(await stack.kubectl("get", "nodes", "--output=name"), "node/a");
     }));
 
