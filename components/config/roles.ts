@@ -3,7 +3,7 @@
 /** What the rest of the program needs to know of a role. */
 export interface RoleTraits {
   /** What its hosts run. Only those that run the distribution are in the cluster. */
-  software: "distribution" | "load-balancer";
+  software: "distribution" | "load-balancer" | "bootserver";
   /** It has a kubelet, and so a Node. */
   runsPods: boolean;
   /**
@@ -32,6 +32,7 @@ const table = {
   },
   etcd: { software: "distribution", runsPods: false, phase: "control-plane", turn: 1, memory: twoGigabytes },
   loadbalancer: { software: "load-balancer", runsPods: false, phase: "before-founding", turn: 1 },
+  bootserver: { software: "bootserver", runsPods: false, phase: "before-founding", turn: 1 },
 } satisfies Record<string, RoleTraits>;
 
 export type Role = keyof typeof table;
@@ -47,6 +48,8 @@ export const traitsOf = ({ role }: HasRole): RoleTraits => table[role];
 export const isServer = (node: HasRole): boolean => node.role === "server";
 
 export const isBalancer = (node: HasRole): boolean => node.role === "loadbalancer";
+
+export const isBootServer = (node: HasRole): boolean => node.role === "bootserver";
 
 export const runsPods = (node: HasRole): boolean => traitsOf(node).runsPods;
 

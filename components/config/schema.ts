@@ -136,6 +136,8 @@ export type NodeSpec = z.output<typeof node> & { name: string };
 export type Spec = Omit<z.output<typeof schema>, "nodes" | "ssh"> & {
   /** Sorted by name. */
   nodes: NodeSpec[];
+  /** Under netboot, `nodes` has the templates of the hosts that boot, and this is the one entry that the user may list. */
+  bootServer?: NodeSpec;
   /** The keys whose value holds a secret somewhere, as paths such as `serverConfig`. */
   secretKeys: string[];
 };

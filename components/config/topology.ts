@@ -15,7 +15,7 @@ const otherNames: [pattern: RegExp, role: Role][] = [
 
 function unknownRole(typed: unknown): string {
   const [, meant] = otherNames.find(([pattern]) => pattern.test(String(typed))) ?? [];
-  return `must be server or agent. ${meant ? `Did you mean ${meant}?` : "kubeadm also takes etcd and loadbalancer"}`;
+  return `must be server or agent. ${meant ? `Did you mean ${meant}?` : "kubeadm also takes etcd and loadbalancer, and netboot takes bootserver"}`;
 }
 
 export const nodeKeys = {
@@ -23,6 +23,6 @@ export const nodeKeys = {
     .enum(roles, { error: ({ input }) => unknownRole(input) })
     .default("agent")
     .describe(
-      "Servers run the API, and etcd unless there are `etcd` hosts (kubeadm only). Load balancers hold `api.vip`.",
+      "Servers run the API, and etcd unless there are `etcd` hosts (kubeadm only). Load balancers hold `api.vip`. A `bootserver` serves `netboot`.",
     ),
 };

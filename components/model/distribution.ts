@@ -29,12 +29,12 @@ export interface Port {
 export const tcp = (from: Port["from"], ...numbers: number[]): Port[] =>
   numbers.map((port) => ({ protocol: "tcp", port, from }));
 
-/** What runs on a node: a distribution, or the load balancer. */
+/** What runs on a node: a distribution, the load balancer or the boot server. */
 export interface Software {
   /**
    * Stacks keep this name in their state, so it must not change. software/script-folders.ts finds the scripts by it.
    */
-  name: Spec["distribution"] | "load-balancer";
+  name: Spec["distribution"] | "load-balancer" | "bootserver";
   features: Feature[];
   /** The values that a node cannot change once it has joined, by the key that users know them by. */
   fixed(spec: Spec, node: NodeSpec): Record<string, string>;

@@ -6,7 +6,16 @@ import { type Facts, flag, list, number, oneOf, pairs, readFacts, text, type Val
  * What a host holds. "server" is a server that is no member of etcd. "unknown" means that the data disk is missing or
  * unreadable, so the host counts neither as blank nor as a member.
  */
-export const dataKind = oneOf("none", "etcd", "sqlite", "server", "agent", "balancer", "unknown");
+export const dataKind = oneOf(
+  "none",
+  "etcd",
+  "sqlite",
+  "server",
+  "agent",
+  "balancer",
+  "bootserver",
+  "unknown",
+);
 
 /** The cluster as a server sees it. All three are empty from any host but a server whose API works. */
 export const viewFacts = {

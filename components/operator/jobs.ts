@@ -11,6 +11,9 @@ export interface Jobs {
   destroy: RosterJob;
   /** So does this, from a roster. */
   "check-destroy": Roster;
+  "enrol-bootserver": { target: Target };
+  /** Runs from what an earlier release saved in the state, so its fields stay. */
+  "retire-bootserver": { target: Target };
   stage: {
     target: Target;
     secretFiles: Record<string, string>;
@@ -49,6 +52,8 @@ export interface Shown {
   enrol: { adopt?: "true" } & Record<`node/${string}`, string>;
   destroy: object;
   "check-destroy": object;
+  "enrol-bootserver": { host: string };
+  "retire-bootserver": object;
   /** `orders` is empty while the node is offline. */
   stage: Orders & { digest: string } & Record<`${typeof filePrefix}${string}`, string>;
   found: { leader: string; run: string };

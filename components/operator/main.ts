@@ -9,6 +9,8 @@ const operations: {
   [Verb in keyof Jobs]: () => (job: Jobs[Verb], shown: Shown[Verb]) => Promise<string | void>;
 } = {
   enrol: () => (require("./roster") as typeof import("./roster")).enrol,
+  "enrol-bootserver": () => (require("./boot-server") as typeof import("./boot-server")).enrolBootServer,
+  "retire-bootserver": () => (require("./boot-server") as typeof import("./boot-server")).retireBootServer,
   stage: () => (require("./stage") as typeof import("./stage")).stage,
   found: () => (require("./found") as typeof import("./found")).found,
   recover: () => (require("./recover") as typeof import("./recover")).recover,
@@ -30,6 +32,6 @@ async function main(command: string): Promise<void> {
 const command = process.argv.at(-1) ?? "";
 main(command).catch((error: unknown) => {
   console.error(error instanceof Failure ? `\n${error.message}` : error);
-  if (!command.endsWith("destroy")) console.error(`\n${outputsAreKept}`);
+  if (!/(destroy|retire-bootserver)$/.test(command)) console.error(`\n${outputsAreKept}`);
   process.exitCode = 1;
 });

@@ -55,7 +55,9 @@ function fileChanges(node: ComparedNode): string[] {
     ...changedFiles(node),
     ...droppedFiles(node).map((path) => ({ path, restarts: true, title: path })),
   ];
-  const names = files.toSorted((a, b) => rank(a) - rank(b)).map(({ path, title }) => title ?? path);
+  const names = [
+    ...new Set(files.toSorted((a, b) => rank(a) - rank(b)).map(({ path, title }) => title ?? path)),
+  ];
   if (names.length === 0) return [];
   const shown = names.length > mostNamed ? [names[0] as string, `${names.length - 1} other files`] : names;
   return [`${listed(shown)} ${names.length === 1 ? "changes" : "change"}`];

@@ -5,6 +5,7 @@ import { checkNodes } from "../config/checks";
 import { faultsOf, wording } from "../config/explain";
 import type { NetbootSpec } from "../config/keys/netboot";
 import { limits } from "../config/limits";
+import { isBootServer } from "../config/roles";
 import { salvage } from "../config/salvage";
 import { schema, type Spec } from "../config/schema";
 import { asRefusal, type Fault, isMap, shapeOf } from "../config/shape";
@@ -14,6 +15,7 @@ import { checkKeys, checkNetboot } from "../render/netboot/checks";
 import { isNetbooted, templateEntries } from "../render/netboot/templates";
 import { distributionOf } from "../software";
 import { checkDistributionKeys } from "../software/check-keys";
+import { checkBootServer } from "./boot-server";
 
 const shape = shapeOf(schema);
 const missing = "is missing. Add it, or `netboot`; docs/config.md says what they take";
@@ -44,13 +46,14 @@ export function parseSpec(config: unknown, secretKeys: string[] = []): Parsed {
   const data = parsed.data ?? salvage(schema, tidied, { version: "unknown" });
   if (!data) return { findings: faults.map(asRefusal) };
   const unfit = data.netboot ? checkKeys(data) : [];
-  const given = toSpec(data.netboot ? withTemplates(data, data.netboot) : data, secretKeys);
+  const given = data.netboot ? toNetbootSpec(data, data.netboot, secretKeys) : toSpec(data, secretKeys);
   const spec = distributionOf(given).normalise(given, faults);
   const crossed = [
     ...(isNetbooted(spec) ? [...unfit, ...checkNetboot(spec)] : checkNodes(spec)),
     ...checkDistributionKeys(spec),
     ...featuresOf(spec).flatMap((feature) => feature.check?.(spec) ?? []),
   ];
+  crossed.push(...checkBootServer(spec, crossed));
   if (faults.length === 0) return { spec, findings: crossed };
 
   const sure = crossed.filter((finding) => !lost.some((fault) => mayFollowFrom(fault, finding)));
@@ -59,10 +62,11 @@ export function parseSpec(config: unknown, secretKeys: string[] = []): Parsed {
 
 type Data = z.output<typeof schema>;
 
-const withTemplates = (data: Data, netboot: NetbootSpec): Data => ({
-  ...data,
-  nodes: schema.shape.nodes.parse(templateEntries(netboot)),
-});
+function toNetbootSpec(data: Data, netboot: NetbootSpec, secretKeys: string[]): Spec {
+  const nodes = schema.shape.nodes.parse(templateEntries(netboot));
+  const bootServer = toSpec(data, secretKeys).nodes.find(isBootServer);
+  return { ...toSpec({ ...data, nodes }, secretKeys), ...(bootServer && { bootServer }) };
+}
 
 function toSpec({ ssh, nodes = {}, ...rest }: Data, secretKeys: string[]): Spec {
   return {

@@ -5,7 +5,7 @@ import { delimiter, join, sep } from "node:path";
 import { parse } from "yaml";
 
 /** How the user runs `bramble`: as an installed package's program, or as a clone's script. */
-const bramble = __dirname.split(sep).includes("node_modules") ? "npx bramble" : "npm run bramble --";
+export const bramble = __dirname.split(sep).includes("node_modules") ? "npx bramble" : "npm run bramble --";
 
 function textsOfKubeconfigs(): string[] {
   const files = [join(homedir(), ".kube", "config"), ...(process.env.KUBECONFIG?.split(delimiter) ?? [])];

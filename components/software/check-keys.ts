@@ -24,7 +24,7 @@ const differing = (values: object, usual: object = {}): string[] =>
 function givenKeys(spec: Spec): Given[] {
   return [
     ...[
-      ...differing(spec, { ...defaults, secretKeys: spec.secretKeys }),
+      ...differing(spec, { ...defaults, secretKeys: spec.secretKeys, bootServer: spec.bootServer }),
       ...(spec.snapshots.s3 ? ["snapshots.s3"] : []),
     ].map((key) => ({ pattern: key, key })),
     ...spec.nodes.flatMap(({ name, ...node }) =>

@@ -1,6 +1,7 @@
 import { type RoleTraits, traitsOf } from "../config/roles";
 import type { NodeSpec, Spec } from "../config/schema";
 import type { Distribution, Software } from "../model/distribution";
+import { bootServer } from "./bootserver";
 import { k3s } from "./k3s";
 import { kubeadm } from "./kubeadm";
 import { loadBalancer } from "./load-balancer";
@@ -15,6 +16,7 @@ export const distributionOf = (spec: Spec): Distribution => distributions[spec.d
 const software: Record<RoleTraits["software"], (distribution: Distribution) => Software> = {
   distribution: (distribution) => distribution,
   "load-balancer": loadBalancer,
+  bootserver: () => bootServer,
 };
 
 export const softwareOf = (spec: Spec, node: NodeSpec): Software =>

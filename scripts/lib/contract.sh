@@ -15,7 +15,7 @@ cluster_installed() { not_supplied; }
 # Whether the node has a process, also one that is still starting.
 cluster_running() { not_supplied; }
 
-# Prints what the host holds in the folders that are mounted now: none, etcd, sqlite, server, agent or balancer.
+# Prints what the host holds in the folders that are mounted now: none, etcd, sqlite, server, agent, balancer or bootserver.
 root_data() { not_supplied; }
 
 # Prints the same, with the data disk whether it is mounted or not, or unknown if that disk cannot be read.

@@ -4,7 +4,7 @@
 # Lines of "purpose folder", for each folder that the node writes to.
 written_folders() {
   printf '%s\n' "state $STATE" "state $RUN" "release $STATE/releases" "config /etc/systemd/system"
-  [[ -n ${DATA_DIR:-} && $ROLE != loadbalancer ]] || return 0
+  [[ -n ${DATA_DIR:-} && $ROLE != @(loadbalancer|bootserver) ]] || return 0
   printf '%s\n' "config $ETC" "programs $(program_folder)" "data $DATA_DIR"
   if runs_pods; then printf '%s\n' "images $(image_folder "$DATA_DIR")" "kubelet $KUBELET_DIR"; fi
 }

@@ -16,7 +16,7 @@ report_memory() {
 report_certificates() {
   local file
   begin_lists certificates
-  [[ $ROLE != loadbalancer ]] || return 0
+  [[ $ROLE != @(loadbalancer|bootserver) ]] || return 0
   while IFS= read -r file; do
     if [[ -f $file && $(<"$file") =~ -----BEGIN\ CERTIFICATE-----([^-]*) ]]; then fact certificates "${BASH_REMATCH[1]}"; fi
   done < <(certificate_files)

@@ -4,6 +4,7 @@ import { library, script, scriptsIn, shippedFiles } from "../../components/base/
 import { runsDistribution } from "../../components/config/roles";
 import { commonSettings, visits } from "../../components/remote/visits";
 import { nodeSettings } from "../../components/render/bundle";
+import { bootServerSpec } from "../../components/render/netboot/boot-server";
 import { distributions, softwareOf } from "../../components/software";
 import { scriptFoldersOf } from "../../components/software/script-folders";
 import { surveyTableOf } from "./support/facts";
@@ -18,8 +19,10 @@ const specs = {
   kubeadm: specOf({ distribution: "kubeadm", version: "v1.34.3", nodes: entries("s1"), api }),
 };
 
+specs.netboot = bootServerSpec(specOf({ nodes: entries("b1"), netboot: { candidates: ["192.0.2.21"] } }));
+
 /** One node for each software. */
-const samples = Object.keys(distributions)
+const samples = [...Object.keys(distributions), "netboot"]
   .flatMap((name) =>
     specs[name].nodes.map((node) => ({ spec: specs[name], node, software: softwareOf(specs[name], node) })),
   )

@@ -27,7 +27,8 @@ describe("the table of roles", () => {
   const off = Object.fromEntries(["e1", "l4", "s7", "a8"].map((name) => [name, silentHost(name)]));
 
   it("has no role that these tests leave out, or that no distribution runs", () => {
-    assert.deepEqual(new Set(spec.nodes.map(({ role }) => role)), new Set(roles));
+    // A boot server is in no wave of a cluster. boot-server.test.ts has its plan.
+    assert.deepEqual(new Set([...spec.nodes.map(({ role }) => role), "bootserver"]), new Set(roles));
     assert.deepEqual(
       new Set(Object.values(distributions).flatMap((distribution) => distribution.roles)),
       new Set(roles.filter((role) => runsDistribution({ role }))),

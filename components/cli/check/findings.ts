@@ -6,6 +6,7 @@ import type { Identity } from "../../model/identity";
 import { type Inputs, readInputs } from "../../plan/inputs";
 import { parseSpec } from "../../plan/parse";
 import { renderBundle } from "../../render/bundle";
+import { readBootServerFiles } from "../../render/netboot/boot-server";
 import { checkAgentSecrets } from "../../render/netboot/seed";
 import { isNetbooted } from "../../render/netboot/templates";
 import { checkPorts, requestsOf } from "../../workloads/check-ports";
@@ -21,7 +22,7 @@ const anyStack: Identity = {
 /** These checks take a config in which the others have refused nothing. */
 function checkSoundInputs({ spec, local, manifests }: Inputs): Finding[] {
   const ports = checkPorts(spec, manifests, requestsOf(spec, manifests));
-  if (isNetbooted(spec)) return [...ports, ...checkAgentSecrets(spec)];
+  if (isNetbooted(spec)) return [...ports, ...checkAgentSecrets(spec), ...readBootServerFiles(spec).findings];
   const sizes = spec.nodes.flatMap((node) =>
     checkBundleSize(node.name, renderBundle(spec, node, { ...anyStack, local }).plain),
   );

@@ -1,6 +1,7 @@
 import { isIP } from "node:net";
 import { z } from "zod";
 import { dnsPattern, line, port } from "../values";
+import { netbootKeys as bootServerKeys } from "./boot-server";
 import { nodeKeys } from "./data-disk";
 
 /** An answer in the election lists every candidate, and must fit in a few packets. */
@@ -28,10 +29,13 @@ const netboot = z.strictObject({
     .describe(
       "How many of them become servers: an odd number. By default all, or all but one of an even number.",
     ),
+  ...bootServerKeys,
   electionPort: port.default(6442).describe("The UDP port on which the candidates vote."),
   folder: line
     .optional()
-    .describe("Where `pulumi up` writes the NoCloud folders, on this machine. By default `netboot/<stack>`."),
+    .describe(
+      "Where `pulumi up` writes the NoCloud folders, on this machine. By default `netboot/<stack>`, or none with a boot server.",
+    ),
   candidateDisk: nodeKeys.dataDisk.describe("A disk in each candidate for its data. By default a tmpfs."),
   agentDisk: nodeKeys.dataDisk.describe("A disk in each other host for its data. By default a tmpfs."),
   tmpfsSize: z
@@ -52,5 +56,7 @@ export type NetbootSpec = z.output<typeof netboot>;
 export const clusterKeys = {
   netboot: netboot
     .optional()
-    .describe("In place of `nodes`: hosts boot one image, and elect their own leader. For k3s only."),
+    .describe(
+      "Hosts boot one image, and elect their own leader. `nodes` lists only a boot server, if any. For k3s only.",
+    ),
 };

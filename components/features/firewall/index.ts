@@ -1,6 +1,6 @@
 import { type Finding, refusal } from "../../base/findings";
 import { packagesOf } from "../../config/choices";
-import { vipRole } from "../../config/roles";
+import { isBootServer, vipRole } from "../../config/roles";
 import type { NodeSpec, Spec } from "../../config/schema";
 import type { Settings } from "../../model/bundle";
 import { describe } from "../../model/describe";
@@ -24,7 +24,7 @@ function settings(spec: Spec, node: NodeSpec): Settings {
     FIREWALL: spec.firewall,
     FIREWALL_PUBLIC_PORTS: ports("anywhere").join(" "),
     FIREWALL_NODE_PORTS: ports("nodes").join(" "),
-    FIREWALL_RANGES: [...podCidrs, ...serviceCidrs].join(" "),
+    FIREWALL_RANGES: isBootServer(node) ? "" : [...podCidrs, ...serviceCidrs].join(" "),
     FIREWALL_VRRP: node.role === vipRole(spec.nodes) && spec.api.vip !== undefined,
   };
 }

@@ -1,4 +1,5 @@
 import { type Finding, refusal, warning } from "../../base/findings";
+import { isBootServer } from "../../config/roles";
 import { describe } from "../../model/describe";
 import type { ReachableNode, Situation } from "../../model/situation";
 import { portsOf } from "../ports";
@@ -15,7 +16,8 @@ export const holdsCluster = ({ standing, report }: ReachableNode): boolean =>
 const isWebPort = (port: number) => port === 80 || port === 443;
 
 export function checkPorts(node: ReachableNode, { spec }: Situation): Finding[] {
-  if (holdsCluster(node)) return [];
+  // A boot server shares its host with other programs, and has a closer check of its own.
+  if (holdsCluster(node) || isBootServer(node)) return [];
   const listeners = factsOf(node).listeners.map((listener) => listener.split(" "));
   const taken = (web: boolean) =>
     portsOf(spec, node)

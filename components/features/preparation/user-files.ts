@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { type Finding, refusal } from "../../base/findings";
 import { groupsSharing } from "../../base/lists";
+import { sharedWith } from "../../config/choices";
 import type { UserFile } from "../../config/keys/preparation";
 import { kibibytes, limits } from "../../config/limits";
 import type { NodeSpec, Spec } from "../../config/schema";
@@ -37,7 +38,8 @@ const own = (spec: Spec, node: NodeSpec) => entriesAt(spec, `nodes.${node.name}.
 const lists = (spec: Spec) => [shared(spec), ...spec.nodes.map((node) => own(spec, node))];
 
 function entriesOf(spec: Spec, node: NodeSpec): Entry[] {
-  const byPath = new Map([...shared(spec), ...own(spec, node)].map((entry) => [entry.path, entry]));
+  const inherited = entriesAt(spec, "files", sharedWith(spec, node).files);
+  const byPath = new Map([...inherited, ...own(spec, node)].map((entry) => [entry.path, entry]));
   return [...byPath.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 

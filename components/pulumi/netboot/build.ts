@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { refuseIfAny } from "../../base/findings";
 import { readInputs } from "../../plan/inputs";
 import { readUserFile } from "../../render/cards/user-files";
+import { readBootServerFiles } from "../../render/netboot/boot-server";
 import { checkFolder, writeSeed } from "../../render/netboot/folder";
 import { checkAgentSecrets, readFirstBoot, renderSeed } from "../../render/netboot/seed";
 import { seedKinds, isNetbooted } from "../../render/netboot/templates";
@@ -15,6 +16,7 @@ import { nextCommand } from "../next-command";
 import type { NodeSummary } from "../outputs";
 import { report } from "../report";
 import { adminKubeconfig, makeAuthorities } from "./authorities";
+import { nameOfBootServer, planBootServer, previewRemoval, runBootServer } from "./boot-server";
 import { checkNoHosts, checkSameCandidates } from "./check-state";
 
 /** From the arguments to a spec and the files that it names. It throws all that it refuses as one error. */
@@ -28,25 +30,36 @@ async function prepare(name: string, parent: pulumi.Resource, args: ClusterArgs)
 
   // A program of the user's own may have several clusters in one stack.
   const own = name === "cluster" ? pulumi.getStack() : `${pulumi.getStack()}-${name}`;
-  const folder = spec.netboot.folder ?? join("netboot", own);
+  // The seeds hold the cluster's keys, so they are left on this machine only where they are needed or asked for.
+  const folder = spec.netboot.folder ?? (spec.bootServer ? undefined : join("netboot", own));
+  const served = readBootServerFiles(spec);
   const firstBoot = readFirstBoot(spec, readUserFile);
   const findings = [
     ...inputs.findings,
     ...firstBoot.findings,
     ...checkPorts(spec, manifests, requestsOf({ ...spec, charts: {} }, manifests)),
     ...checkAgentSecrets(spec),
-    ...checkFolder(folder, `${pulumi.getProject()}/${pulumi.getStack()}`),
+    ...served.findings,
+    ...(folder ? checkFolder(folder, `${pulumi.getProject()}/${pulumi.getStack()}`) : []),
     ...(await checkNoHosts(name, parent)),
   ];
   await report(findings, parent);
   // Only a sound list is saved.
   refuseIfAny(await checkSameCandidates(name, parent, spec.netboot));
-  return { spec, settled, folder, local, objects: manifests.objects, own: firstBoot.own };
+  return {
+    spec,
+    settled,
+    folder,
+    local,
+    objects: manifests.objects,
+    own: firstBoot.own,
+    serverFiles: served.local,
+  };
 }
 
-/** The order of a `pulumi up` under netboot. It reaches no host, and applies nothing to the cluster. */
+/** The order of a `pulumi up` under netboot. It reaches no host but a boot server, and applies nothing to the cluster. */
 export async function buildNetboot(name: string, parent: pulumi.Resource, args: ClusterArgs) {
-  const { spec, settled, folder, own, objects, ...files } = await prepare(name, parent, args);
+  const { spec, settled, folder, own, objects, serverFiles, ...files } = await prepare(name, parent, args);
   const identity = await makeIdentity(name, parent, spec);
   const authorities = pulumi
     .all([makeAuthorities(name, parent), identity.settled, settled])
@@ -58,37 +71,61 @@ export async function buildNetboot(name: string, parent: pulumi.Resource, args: 
     known &&
     seedKinds.map((seedKind) => {
       const seed = renderSeed(spec, seedKind, { ...files, ...identity, manifests, authorities: known }, own);
-      // By the program and not by a resource, so that a folder that is missing, as on a second laptop, comes back.
-      if (!pulumi.runtime.isDryRun()) writeSeed(join(folder, seedKind), seed);
-      return [seedKind, seed["user-data"]] as const;
+      return [seedKind, seed] as const;
     });
+  const planned = await planBootServer({
+    name,
+    parent,
+    spec,
+    identity,
+    settled,
+    authorities,
+    local: serverFiles,
+    seeds,
+  });
+  // By the program and not by a resource, so that a folder that is missing, as on a second laptop, comes back.
+  if (folder && !pulumi.runtime.isDryRun())
+    for (const [seedKind, seed] of seeds ?? []) writeSeed(join(folder, seedKind), seed);
 
   const endpoint = `https://${spec.api.vip ?? spec.netboot.candidates[0]}:6443`;
   const kubeconfig = pulumi.secret(
     authorities.apply((made) => adminKubeconfig(pulumi.getStack(), endpoint, made)),
   );
-  if (pulumi.runtime.isDryRun()) {
+  if (pulumi.runtime.isDryRun() && folder) {
     void pulumi.log.info(
       `\`pulumi up\` will write the seeds in ${folder}. No host changes until it next boots.`,
       parent,
     );
-  } else if (seeds) {
+  } else if (seeds && !planned) {
     const served = `Serve ${folder} to the boot network. Hosts take it when they next boot.`;
     kubeconfig.apply((text) =>
       pulumi.log.info([served, ...nextCommand(text, pulumi.getStack())].join("\n"), parent),
     );
   }
   // `bramble kubeconfig` reads the result of the resource whose command has this name.
-  new command.local.Command(
+  const naming = nameOfBootServer(spec);
+  const access = new command.local.Command(
     `${name}-kubeconfig`,
-    { interpreter: ["sh", "-c", "cat"], create: "kubeconfig", stdin: kubeconfig, logging: "stderr" },
-    { parent, additionalSecretOutputs: ["stdout"] },
+    {
+      interpreter: ["sh", "-c", "cat"],
+      create: "kubeconfig",
+      stdin: kubeconfig,
+      logging: "stderr",
+      ...naming.inputs,
+    },
+    { parent, additionalSecretOutputs: ["stdout"], ...naming.options },
   );
+  const removed = await previewRemoval(spec, access);
+  await runBootServer(planned, { parent, access, kubeconfig, removed });
 
   return {
     kubeconfig,
     apiEndpoint: pulumi.output(endpoint),
     nodes: pulumi.output<Record<string, NodeSummary>>({}),
-    userData: pulumi.secret(authorities.apply((): Record<string, string> => Object.fromEntries(seeds ?? []))),
+    userData: pulumi.secret(
+      authorities.apply((): Record<string, string> =>
+        Object.fromEntries((seeds ?? []).map(([seedKind, seed]) => [seedKind, seed["user-data"]])),
+      ),
+    ),
   };
 }

@@ -2,6 +2,7 @@ import type { z } from "zod";
 import { type Finding, refusal, warning } from "../../base/findings";
 import { groupsSharing } from "../../base/lists";
 import { contains, familyOf } from "../../config/ranges";
+import { isBootServer } from "../../config/roles";
 import type { schema } from "../../config/schema";
 import { distributionOf } from "../../software";
 import { seedKinds, type NetbootedSpec, serverCount, templateOf } from "./templates";
@@ -15,11 +16,13 @@ const bootNetwork =
 /** Refuses the config keys that work only over SSH. It looks at the config as the user wrote it. */
 export function checkKeys(config: z.output<typeof schema>): Finding[] {
   const { ssh, firstBoot, restore, uninstall } = config;
+  const entries = Object.values(config.nodes ?? {});
+  const unserved = !entries.some(isBootServer);
   const keys: [key: string, isSet: unknown, why: string][] = [
     [
       "nodes",
-      config.nodes,
-      "List the hosts that may be servers in netboot.candidates; the others need no entry.",
+      entries.length > 1 || !entries.every(isBootServer),
+      "Only one host, with `role: bootserver`, may stay. List the hosts that may be servers in netboot.candidates.",
     ],
     ["distribution", config.distribution !== "k3s", "Only k3s can be netbooted."],
     [
@@ -39,10 +42,14 @@ export function checkKeys(config: z.output<typeof schema>): Finding[] {
       "A lost cluster is rebuilt empty, with the `manifests`.",
     ],
     ["uninstall", uninstall.deleteVolumes || uninstall.deleteSnapshots, noLogin],
-    ["firewall: refuse", config.firewall === "refuse", "No host is seen at preview. Use `open` or `ignore`."],
-    ["ssh.port", ssh.port, noLogin],
-    ["ssh.privateKeyPath", ssh.privateKeyPath, noLogin],
-    ["ssh.sudoPassword", ssh.sudoPassword, noLogin],
+    [
+      "firewall: refuse",
+      unserved && config.firewall === "refuse",
+      "No host is seen at preview. Use `open` or `ignore`.",
+    ],
+    ["ssh.port", unserved && ssh.port, noLogin],
+    ["ssh.privateKeyPath", unserved && ssh.privateKeyPath, noLogin],
+    ["ssh.sudoPassword", unserved && ssh.sudoPassword, noLogin],
     ["firstBoot.interface", firstBoot.interface, bootNetwork],
     ["firstBoot.gateway", firstBoot.gateway, bootNetwork],
     ["firstBoot.dns", firstBoot.dns, bootNetwork],

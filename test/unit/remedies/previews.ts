@@ -103,6 +103,7 @@ export const previewCases = [
     withNode(balanced, "l2", { host: addressOf("l3") }), /add that under another name, and delete the old entry/, nodes("s1", "l3")],
   ["version-without-server", builtFrom(external), { ...nodes("s3", "e2"), version: "v1.35.0" }, /Bring a server up at v1.34.3/, nodes("s3", "e2")],
   ["not-with-netboot", onNetboot, { adopt: true }, /Take it out/, {}],
+  ["bootserver-needs-netboot", onK3s, nodes("s1", "b2"), /Take the entry out/, nodes("s1")],
   ["unfit-candidate", onNetboot, netboot({ candidates: ["a", "a"] }), /List each host once/, netboot({ candidates: ["a"] })],
   ["netboot-needs-ipv4", onNetboot, network("fd00:50::/56,10.50.0.0/16", "fd00:43::/112,10.43.0.0/16"), /Put the IPv4 ranges first/,
     network("10.50.0.0/16,fd00:50::/56", "10.43.0.0/16,fd00:43::/112")],

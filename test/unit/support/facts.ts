@@ -12,6 +12,7 @@ export const surveyTableOf = (spec, node) =>
 export const everySurveyFact = {
   ...surveyTableOf({ distribution: "k3s" }),
   ...surveyTableOf({ distribution: "kubeadm" }),
+  ...surveyTableOf({ distribution: "k3s" }, { role: "bootserver" }),
 };
 
 /** What a survey adds for a declared data disk that holds an empty ext4. */

@@ -17,10 +17,10 @@ export const materials = {
   digestKey: "digest-key",
 };
 
-/** Nodes are named by a letter and a number, which gives the role and the address: s1, a2, e3, l4. */
+/** Nodes are named by a letter and a number, which gives the role and the address: s1, a2, e3, l4, b5. */
 export const addressOf = (name) => `192.0.2.${10 + Number(name.slice(1))}`;
 
-const roles = { s: "server", e: "etcd", l: "loadbalancer" };
+const roles = { s: "server", e: "etcd", l: "loadbalancer", b: "bootserver" };
 
 export const entries = (...names) =>
   Object.fromEntries(names.map((name) => [name, { host: addressOf(name), role: roles[name[0]] ?? "agent" }]));
