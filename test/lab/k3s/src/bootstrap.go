@@ -50,37 +50,48 @@ func (s *Server) bootstrap() error {
 	var data BootstrapData
 	if mode == join {
 		data, err = s.fetchBootstrap(token, agentToken)
-	} else if mode != found && !s.on("cluster-reset") {
+	} else if mode == resume && !s.on("cluster-reset") {
+		data, err = s.resumeBootstrap(token)
+	} else if mode == standalone {
 		data, err = s.storedBootstrap()
 	}
-	if err != nil && mode == resume {
-		fatal("Failed to reconcile with temporary etcd: %v", err)
-	} else if err != nil {
+	if err != nil {
 		return err
-	}
-	if data == nil && mode == resume && !s.on("cluster-reset") {
-		if data, err = s.borrowBootstrap(token); err != nil {
-			return err
-		}
 	}
 	s.reconcile(data)
 	s.generateShared()
 	return nil
 }
 
-// borrowBootstrap is for a member that died before its etcd had the data. A founder has nobody to ask, and never starts again.
-func (s *Server) borrowBootstrap(token string) (data BootstrapData, err error) {
+// resumeBootstrap asks `server` first, and then this member's own etcd. A founder that died before its etcd had the data
+// has nobody to ask, and never starts again.
+func (s *Server) resumeBootstrap(token string) (BootstrapData, error) {
 	if s.get("server") != "" {
-		var peer *Client
-		if peer, err = connect(s.get("server"), "server", token); err == nil {
-			err = peer.get("/v1-k3s/server-bootstrap", &data)
-		}
+		data, err := s.borrowBootstrap(token)
 		if err == nil {
 			return data, nil
 		}
 		warn("Unable to reconcile with remote datastore: %v", err)
 	}
-	return nil, errors.New("failed to reconcile with local datastore: no bootstrap data found in datastore - check server token value and verify datastore integrity")
+	data, err := s.storedBootstrap()
+	if err != nil {
+		fatal("Failed to reconcile with temporary etcd: %v", err)
+	} else if data == nil {
+		return nil, errors.New("failed to reconcile with local datastore: no bootstrap data found in datastore - check server token value and verify datastore integrity")
+	}
+	return data, nil
+}
+
+// borrowBootstrap trusts only a server with the CA that is on disk, if there is one.
+func (s *Server) borrowBootstrap(token string) (data BootstrapData, err error) {
+	if ca, err := os.ReadFile(s.pair("server-ca").crt()); err == nil && token != "" {
+		token = secureToken(ca, "server", s.serverPassword)
+	}
+	peer, err := connect(s.get("server"), "server", token)
+	if err == nil {
+		err = peer.get("/v1-k3s/server-bootstrap", &data)
+	}
+	return data, err
 }
 
 func (s *Server) settlePasswords(token, agentToken string) error {
@@ -90,7 +101,7 @@ func (s *Server) settlePasswords(token, agentToken string) error {
 	if err != nil {
 		return fmt.Errorf("failed to normalize server token; must be in format K10<CA-HASH>::<USERNAME>:<PASSWORD> or <PASSWORD>: %w", err)
 	}
-	s.serverPassword, s.agentPassword = parsed.password, parsed.password
+	s.serverPassword, s.sealingPassword, s.agentPassword = parsed.password, parsed.password, parsed.password
 	if agentToken != "" {
 		s.agentPassword = agentPassword(agentToken)
 	}

@@ -18,6 +18,7 @@ var bootstrapPaths = map[string]string{
 	"ETCDServerCA": "tls/etcd/server-ca.crt", "ETCDServerCAKey": "tls/etcd/server-ca.key",
 	"ETCDPeerCA": "tls/etcd/peer-ca.crt", "ETCDPeerCAKey": "tls/etcd/peer-ca.key",
 	"ServiceKey": "tls/service.key", "PasswdFile": "cred/passwd",
+	"EncryptionConfig": "cred/encryption-config.json", "EncryptionHash": "cred/encryption-state.json",
 }
 
 type bootstrapFile struct {
@@ -30,8 +31,9 @@ type BootstrapData map[string]bootstrapFile
 func (s *Server) bootstrapOnDisk() BootstrapData {
 	data := BootstrapData{}
 	for name, file := range bootstrapPaths {
-		path := s.path("server", file)
-		data[name] = bootstrapFile{must(os.Stat(path)).ModTime(), read(path)}
+		if path := s.path("server", file); exists(path) {
+			data[name] = bootstrapFile{must(os.Stat(path)).ModTime(), read(path)}
+		}
 	}
 	return data
 }
@@ -73,10 +75,15 @@ func (s *Server) generateShared() {
 		_, key := newKey()
 		write(s.pair("service").key(), key, 0o600)
 	}
+	s.generateSecretsKey()
+	s.writePasswords(s.serverPassword, s.agentPassword)
+}
+
+func (s *Server) writePasswords(server, agent string) {
 	var passwords bytes.Buffer
 	check(csv.NewWriter(&passwords).WriteAll([][]string{
-		{s.agentPassword, "node", "node", "k3s:agent"},
-		{s.serverPassword, "server", "server", "k3s:server"},
+		{agent, "node", "node", "k3s:agent"},
+		{server, "server", "server", "k3s:server"},
 	}), "Error")
 	if content, _ := os.ReadFile(s.path("server/cred/passwd")); !bytes.Equal(content, passwords.Bytes()) {
 		write(s.path("server/cred/passwd"), passwords.Bytes(), 0o600)

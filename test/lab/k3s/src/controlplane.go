@@ -40,7 +40,7 @@ func (s *Server) startControlPlane() {
 
 func (s *Server) apiserverOptions() Options {
 	issuer := "https://kubernetes.default.svc." + s.shared.ClusterDomain
-	return Options{
+	options := Options{
 		"advertise-address":                  cmp.Or(s.get("advertise-address"), s.ip),
 		"allow-privileged":                   "true",
 		"anonymous-auth":                     "false",
@@ -77,4 +77,8 @@ func (s *Server) apiserverOptions() Options {
 		"tls-private-key-file":               s.pair("serving-kube-apiserver").key(),
 		"version":                            version,
 	}
+	if s.shared.EncryptSecrets {
+		options["encryption-provider-config"], options["encryption-provider-config-automatic-reload"] = s.keysFile(), "true"
+	}
+	return options
 }

@@ -59,10 +59,12 @@ var snapshotFlags = map[kind]string{
 }
 
 var commandFlags = map[string][]map[kind]string{
-	"server":        {sharedFlags, serverFlags},
-	"agent":         {sharedFlags, agentFlags},
-	"etcd-snapshot": {snapshotFlags},
-	"certificate":   {{text: `config data-dir`, boolean: `debug`}},
+	"server":          {sharedFlags, serverFlags},
+	"agent":           {sharedFlags, agentFlags},
+	"etcd-snapshot":   {snapshotFlags},
+	"certificate":     {{text: `config data-dir`, boolean: `debug`}},
+	"token":           {{text: `data-dir new-token server token`, boolean: `debug`}},
+	"secrets-encrypt": {{text: `data-dir output server token`}},
 }
 
 var flagAliases = map[string]string{"c": "config", "d": "data-dir", "s": "server", "t": "token", "i": "node-ip", "o": "write-kubeconfig"}

@@ -24,7 +24,7 @@ func main() {
 		becomePacketTool(name)
 	}
 	if len(args) == 0 {
-		fatal("usage: k3s server | agent | kubectl | ctr | etcd-snapshot | certificate | --version")
+		fatal("usage: k3s server | agent | kubectl | ctr | etcd-snapshot | certificate | token | secrets-encrypt | --version")
 	}
 	if args[0] == "--version" || args[0] == "-v" {
 		fmt.Printf("k3s version %s (stand-in)\ngo version %s\n", version, runtime.Version())
@@ -49,7 +49,11 @@ func main() {
 		snapshotCommand(args[1:])
 	case "certificate":
 		certificateCommand(args[1:])
-	case "crictl", "token", "secrets-encrypt", "check-config", "completion":
+	case "token":
+		tokenCommand(args[1:])
+	case "secrets-encrypt":
+		encryptionCommand(args[1:])
+	case "crictl", "check-config", "completion":
 		fatal("%s is not implemented in the stand-in", args[0])
 	default:
 		fatal("No help topic for '%s'", args[0])

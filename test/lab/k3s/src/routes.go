@@ -12,6 +12,9 @@ func (s *Server) routes() *http.ServeMux {
 	routes.HandleFunc("/ping", plain([]byte("pong")))
 	routes.HandleFunc("/cacerts", plain(read(s.pair("server-ca").crt())))
 	routes.HandleFunc("/v1-k3s/server-bootstrap", s.only("server", s.serveBootstrap))
+	routes.HandleFunc("/v1-k3s/token", s.only("server", s.serveTokenRotation))
+	routes.HandleFunc("/v1-k3s/encrypt/status", s.only("server", s.serveEncryptionStatus))
+	routes.HandleFunc("/v1-k3s/encrypt/config", s.only("server", s.serveEncryptionStage))
 	if s.embedded {
 		routes.HandleFunc("/db/info", func(w http.ResponseWriter, r *http.Request) {
 			if isLocal(r) {
@@ -56,6 +59,8 @@ func (s *Server) serveBootstrap(w http.ResponseWriter, _ *http.Request) {
 		refuse(w, 400, "etcd disabled")
 		return
 	}
+	s.listSealed(true)
+	// If the caller's token does not open the datastore, it gets this server's files.
 	data, _ := s.storedBootstrap()
 	if data == nil {
 		data = s.bootstrapOnDisk()

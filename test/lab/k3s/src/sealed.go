@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/sha256"
@@ -8,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 	"time"
 )
 
@@ -31,6 +33,12 @@ func unseal(password string, sealed []byte) (data BootstrapData, err error) {
 	return data, err
 }
 
+// Each token keeps its data under a key of its own.
+func sealedKey(password string) []byte {
+	hash := sha256.Sum256([]byte(password))
+	return fmt.Appendf(nil, "/bootstrap/%x", hash[:6])
+}
+
 // sealedCopy holds the datastore's value, which k3s reads through a temporary etcd before it starts the real one.
 func (s *Server) sealedCopy() string { return s.storeFolder() + "/bootstrap" }
 
@@ -43,27 +51,86 @@ func (s *Server) storedBootstrap() (BootstrapData, error) {
 	return unseal(s.serverPassword, must(sealed, err))
 }
 
+type sealedEntry struct{ Key, Value []byte }
+
+var copyLock sync.Mutex
+
+// listSealed gives what this member has under /bootstrap, oldest first, and brings the copy up to date.
+func (s *Server) listSealed(withoutQuorum bool) ([]sealedEntry, error) {
+	copyLock.Lock()
+	defer copyLock.Unlock()
+	var found struct{ Kvs []sealedEntry }
+	query := object{"key": []byte("/bootstrap"), "range_end": []byte("/bootstraq"), "sort_target": "MOD", "sort_order": "ASCEND", "serializable": withoutQuorum}
+	if err := s.etcd.call("POST", "/v3/kv/range", query, &found); err != nil || len(found.Kvs) == 0 {
+		return nil, err
+	}
+	newest := found.Kvs[len(found.Kvs)-1].Value
+	if held, _ := os.ReadFile(s.sealedCopy()); !bytes.Equal(held, newest) {
+		write(s.sealedCopy(), newest, 0o600)
+	}
+	return found.Kvs, nil
+}
+
+// followSealed lets the copy follow what other servers save.
+func (s *Server) followSealed() {
+	for range time.Tick(time.Second) {
+		s.listSealed(true)
+	}
+}
+
+func (s *Server) putSealed(password string, data BootstrapData) error {
+	if err := s.etcd.call("POST", "/v3/kv/put", object{"key": sealedKey(password), "value": seal(password, data)}, nil); err != nil {
+		return err
+	}
+	_, err := s.listSealed(false)
+	return err
+}
+
+func openSealed(entries []sealedEntry, password string) (BootstrapData, error) {
+	for _, entry := range entries {
+		if bytes.Equal(entry.Key, sealedKey(password)) {
+			return unseal(password, entry.Value)
+		}
+	}
+	return nil, errOtherToken
+}
+
 // saveBootstrap never replaces what the datastore has, and gives that back.
 func (s *Server) saveBootstrap() (BootstrapData, error) {
-	hash := sha256.Sum256([]byte(s.serverPassword))
-	key, sealed := fmt.Appendf(nil, "/bootstrap/%x", hash[:6]), seal(s.serverPassword, s.bootstrapOnDisk())
-	// Data that another token has saved is under another key.
-	anyKey := object{"key": []byte("/bootstrap"), "range_end": []byte("/bootstraq")}
-	if s.embedded {
-		retry("Failed to save bootstrap data", time.Second, func() error {
-			var found struct{ Kvs []struct{ Value []byte } }
-			if err := s.etcd.call("POST", "/v3/kv/range", anyKey, &found); err != nil {
-				return err
-			} else if len(found.Kvs) > 0 {
-				sealed = found.Kvs[0].Value
-				return nil
-			}
-			return s.etcd.call("POST", "/v3/kv/put", object{"key": key, "value": sealed}, nil)
-		})
-	}
 	// A standalone store has the copy alone, as k3s migrates only /registry/ from SQLite.
-	if !exists(s.sealedCopy()) {
-		write(s.sealedCopy(), sealed, 0o600)
+	if !s.embedded {
+		if !exists(s.sealedCopy()) {
+			write(s.sealedCopy(), seal(s.serverPassword, s.bootstrapOnDisk()), 0o600)
+		}
+		return s.storedBootstrap()
 	}
-	return unseal(s.serverPassword, sealed)
+	var entries []sealedEntry
+	retry("Failed to save bootstrap data", time.Second, func() (err error) {
+		if entries, err = s.listSealed(false); err != nil || len(entries) > 0 {
+			return err
+		}
+		if err = s.putSealed(s.serverPassword, s.bootstrapOnDisk()); err == nil {
+			entries, err = s.listSealed(false)
+		}
+		return err
+	})
+	return openSealed(entries, s.serverPassword)
+}
+
+// overwriteBootstrap replaces the datastore's data with this server's files, however old those are.
+func (s *Server) overwriteBootstrap() error {
+	if !s.embedded {
+		return errors.New("changing a standalone server's bootstrap data is not implemented in the stand-in")
+	}
+	entries, err := s.listSealed(false)
+	if err != nil {
+		return err
+	}
+	if _, err := openSealed(entries, s.sealingPassword); err != nil {
+		return err
+	}
+	if len(entries) > 1 {
+		return errors.New("found multiple bootstrap keys in storage")
+	}
+	return s.putSealed(s.sealingPassword, s.bootstrapOnDisk())
 }

@@ -16,6 +16,8 @@ type Server struct {
 	Identity
 	shared                        Shared
 	serverPassword, agentPassword string
+	// What seals the data that this server saves. After a rotation it is no longer the password that lets others in.
+	sealingPassword string
 	// Without embedded etcd, a lone etcd plays SQLite.
 	embedded, migrating bool
 	// The server to join through, at the first start only.
@@ -66,11 +68,15 @@ func runServer(config Config) {
 
 	go s.recordOwnPassword()
 	go s.deployManifests()
+	if s.shared.EncryptSecrets {
+		go s.announceStage()
+	}
 	go followNodes("Failed to sync nodes", s.api, s.syncNodes)
 	if !s.shared.DisableServiceLB {
 		go followNodes("Failed to sync load balancers", s.api, s.syncLoadBalancers)
 	}
 	if s.embedded {
+		go s.followSealed()
 		go every("Failed to manage etcd learners", time.Second, s.learnerManager())
 		go every("Failed to set etcd status conditions", 5*time.Second, s.reportAllMembers)
 		if !s.on("etcd-disable-snapshots") {
