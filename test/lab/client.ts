@@ -55,6 +55,10 @@ export const reimage = (host, userDataFile, { profile = "default" } = {}) =>
 /** Resolves once the stall has begun. */
 export const stall = (host, seconds) => must("stall", host, seconds);
 export const vm = (host, architecture) => must("vm", host, architecture);
+/** Resolves once the machine has power. `loader` is bios, uefi or a folder of a Pi's boot files. */
+export const diskless = (host, loader) => must("diskless", host, loader);
+/** What the host has written to its console since it was powered on. */
+export const consoleOf = (host) => fs.readFileSync(path.join(state, "hosts", host, "console.log"), "utf8");
 export const netboot = (host, url) => must("netboot", host, url);
 export const disk = (host, sizeOrMove) => must("disk", host, sizeOrMove);
 
