@@ -28,7 +28,7 @@ describe_failure() {
   output=$(step_output | tail -n 200)
   cause=$(redact <"$RUN/step.cause")
   # Not by timeout's status, which differs for a step that had to be killed, and between GNU and uutils.
-  (($3 < STEP_SECONDS)) || echo "Step $1 ran for longer than timeouts.stepSeconds ($STEP_SECONDS)."
+  ((limit == 0 || $3 < limit)) || echo "Step $1 ran for longer than timeouts.stepSeconds ($STEP_SECONDS)."
   if [[ -n $cause && $output == *"$cause" ]]; then
     cut -c 1-2000 <<<"$cause"
     output=${output:0:${#output}-${#cause}}
@@ -54,7 +54,7 @@ keep_output() {
 }
 
 run_step() {
-  local name=${1##*/} status=0 began seconds
+  local name=${1##*/} status=0 limit=$STEP_SECONDS began seconds
   echo "step $name"
   # The user does not see this line. It tells the visit that the host is getting further.
   echo "step $name" >>"$RUN/progress"
@@ -62,10 +62,12 @@ run_step() {
   busy_with "step $name"
   [[ $1 != "$here"/user-steps/* ]] || doing "running your step $name"
   read_settings <"$RUN/env"
+  # Such a step may take as long as it gets further. To `timeout`, 0 is no limit.
+  if [[ $1 == "$here"/steps/* && $(<"$1") == *$'\n# Keeps its own deadline.\n'* ]]; then limit=0; fi
   # Into a file, not a pipe, which a daemon that the step leaves behind would hold open.
   (umask 077 && : >"$RUN/step.log" && : >"$RUN/step.cause")
   began=$(uptime_seconds) running_step=$name
-  CAUSE_FILE=$RUN/step.cause timeout -k 10 "$STEP_SECONDS" bash "$1" </dev/null >>"$RUN/step.log" 2>&1 9>&- || status=$?
+  CAUSE_FILE=$RUN/step.cause timeout -k 10 "$limit" bash "$1" </dev/null >>"$RUN/step.log" 2>&1 9>&- || status=$?
   seconds=$(($(uptime_seconds) - began))
   keep_output "$status"
   record exited "$status $seconds"

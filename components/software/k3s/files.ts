@@ -8,6 +8,8 @@ import { tool, uninstaller, unitFile } from "../../model/host-files";
 import { formatConfig, listOf, nodeConfig, tokenPaths, userConfig } from "./config";
 
 const releases = "https://github.com/k3s-io/k3s/releases/download";
+
+export const releaseUrlOf = (spec: Spec): string => plainUrl(spec.releaseUrl ?? releases);
 export const credentialKeys = /^(etcd-s3-(access-key|secret-key|session-token|proxy)|vpn-auth)$/;
 
 /** Pulumi says which top-level keys hold a secret, but not where in them. */
@@ -86,7 +88,7 @@ export function settings(spec: Spec, node: NodeSpec): Settings {
   const text = (value: unknown) => (value === undefined ? undefined : String(value));
   const { data, kubelet } = folders(spec, node);
   return {
-    RELEASE_URL: plainUrl(spec.releaseUrl ?? releases),
+    RELEASE_URL: releaseUrlOf(spec),
     DATA_DIR: data,
     KUBELET_DIR: kubelet,
     // The servers' setting puts volumes in this folder on every node.

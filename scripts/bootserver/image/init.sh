@@ -107,7 +107,7 @@ await_root
 advance_clock
 actual=$(sha256sum <"$STORE/root.squashfs" | cut -d' ' -f1)
 [ "$actual" = "$expected" ] ||
-  start_over "The image is damaged, and was not started: its SHA-256 is $actual, not $expected. Run \`pulumi up\` to mend it."
+  start_over "The image is damaged, and was not started: its SHA-256 is $actual, not $expected. If this repeats, change netboot.image.revision."
 mount_root || start_over "The image could not be mounted."
 hand_over_network
 

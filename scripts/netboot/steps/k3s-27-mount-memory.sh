@@ -25,4 +25,9 @@ if ! has_disk; then
     ln -sf "$archive" "$DATA_DIR/agent/images/"
   done
 fi
+# A boot server's image keeps k3s's airgap images here, where no data disk hides them.
+for archive in /usr/share/bramble/images/*; do
+  mkdir -p "$DATA_DIR/agent/images"
+  ln -sf "$archive" "$DATA_DIR/agent/images/"
+done
 [[ -n $DATA_DISK_KUBELET ]] || mount_memory "$KUBELET_DIR"

@@ -1,0 +1,94 @@
+// The images that a boot server builds. scripts/bootserver/image has the build itself.
+import { type Finding, refusal } from "../../base/findings";
+import { listed } from "../../base/lists";
+import type { Architecture } from "../../config/keys/boot-image";
+import type { Spec } from "../../config/schema";
+import { when } from "../../model/actions";
+import { describe } from "../../model/describe";
+import { number, pairs, readFacts } from "../../model/facts";
+import type { Feature } from "../../model/feature";
+import type { ReachableNode } from "../../model/situation";
+import { releaseUrlOf } from "../k3s/files";
+import { architecturesOf, imageName, imagePackages, recipe } from "./image-inputs";
+import { checkMemory, type ImageSize, memoryTable } from "./image-memory";
+import { netbootOf } from "./netboot";
+
+const facts = {
+  /** The bytes of the root of each sound image, by its name. */
+  images: pairs,
+  /** Free where the images go. */
+  imageRoomMebibytes: number,
+};
+
+/** Debian with a kernel's modules, and k3s with its airgap images. */
+const usualMebibytes = 500;
+/** What a build takes while it runs, and what it leaves. */
+const [workMebibytes, keptMebibytes] = [2500, 600];
+
+const imagesOn = (node: ReachableNode) => readFacts(facts, node.report.facts).images;
+
+const toBuild = (spec: Spec, node: ReachableNode): Architecture[] =>
+  architecturesOf(spec).filter((architecture) => !imagesOn(node)[imageName(spec, architecture)]);
+
+/** That of the largest. `node` is missing if there was no survey. */
+function sizeOf(spec: Spec, node?: ReachableNode): ImageSize {
+  const bytes = architecturesOf(spec).map((each) => node && imagesOn(node)[imageName(spec, each)]);
+  return {
+    mebibytes: Math.max(...bytes.map((each) => (each ? Number(each) / 2 ** 20 : usualMebibytes))),
+    measured: bytes.every(Boolean),
+  };
+}
+
+export const memoryText = (spec: Spec, node?: ReachableNode): string =>
+  memoryTable(netbootOf(spec), sizeOf(spec, node));
+
+export const memoryFindings = (spec: Spec, node?: ReachableNode): Finding[] =>
+  checkMemory(netbootOf(spec), sizeOf(spec, node));
+
+function checkRoom(spec: Spec, node: ReachableNode): Finding[] {
+  const count = toBuild(spec, node).length;
+  const free = readFacts(facts, node.report.facts).imageRoomMebibytes;
+  const needed = workMebibytes + (count - 1) * keptMebibytes;
+  if (count === 0 || free >= needed) return [];
+  return [
+    refusal({
+      code: "no-room-for-image",
+      node: node.name,
+      cause: `${describe(node)} has ${free} MB free for /srv/bramble, and building the image takes ${needed} MB.`,
+      remedy: "Make room there, or mount a larger disk at /srv.",
+    }),
+  ];
+}
+
+export const image: Feature = {
+  settings(spec) {
+    const { kernel, mirror, securityMirror, raspberryPiMirror } = netbootOf(spec).image;
+    return {
+      IMAGE_ARCHITECTURES: architecturesOf(spec).join(" "),
+      IMAGE_NAMES: architecturesOf(spec)
+        .map((architecture) => imageName(spec, architecture))
+        .join(" "),
+      IMAGE_K3S_VERSION: spec.version,
+      IMAGE_RELEASE_URL: releaseUrlOf(spec),
+      IMAGE_PACKAGES: imagePackages(spec).join(" "),
+      IMAGE_KERNEL: kernel,
+      IMAGE_MIRROR: mirror,
+      IMAGE_SECURITY_MIRROR: securityMirror || "",
+      IMAGE_RASPBERRY_PI_MIRROR: raspberryPiMirror,
+      IMAGE_WORK_MEBIBYTES: workMebibytes,
+    };
+  },
+  titles: {
+    IMAGE_ARCHITECTURES: "architectures",
+    IMAGE_PACKAGES: "the image's packages",
+    IMAGE_KERNEL: "the image's kernel",
+  },
+  files: () => recipe().map(([path, text]) => ({ path, text, title: "the image's recipe" })),
+  facts,
+  actions({ spec }, node) {
+    const missing = toBuild(spec, node);
+    const what = `the ${listed(missing)} ${missing.length > 1 ? "images" : "image"}`;
+    return when(missing.length > 0, "change", `builds ${what}, which takes a while`);
+  },
+  checkHosts: ({ spec, reachable }) => reachable.flatMap((node) => checkRoom(spec, node)),
+};
