@@ -29,7 +29,9 @@ const image = z.strictObject({
   revision: z
     .union([line, z.number()])
     .optional()
-    .describe("Any text, such as today's date. A new value builds the image again, with the latest packages."),
+    .describe(
+      "Any text, such as today's date. A new value builds the image again, with the latest packages.",
+    ),
   memoryGB: z
     .number()
     .min(1)

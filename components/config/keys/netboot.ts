@@ -1,6 +1,7 @@
 import { isIP } from "node:net";
 import { z } from "zod";
 import { dnsPattern, line, port } from "../values";
+import { netbootKeys as imageKeys } from "./boot-image";
 import { netbootKeys as bootServerKeys } from "./boot-server";
 import { nodeKeys } from "./data-disk";
 
@@ -30,6 +31,7 @@ const netboot = z.strictObject({
       "How many of them become servers: an odd number. By default all, or all but one of an even number.",
     ),
   ...bootServerKeys,
+  ...imageKeys,
   electionPort: port.default(6442).describe("The UDP port on which the candidates vote."),
   folder: line
     .optional()

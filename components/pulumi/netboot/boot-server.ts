@@ -14,6 +14,7 @@ import { makeBootServerPlan, planWithoutSurvey } from "../../plan/boot-server";
 import { previewText, wordsOf } from "../../plan/preview";
 import { survey } from "../../remote/survey";
 import { bootServerSpec, renderBootServer, type Seeds } from "../../render/netboot/boot-server";
+import { memoryFindings, memoryText } from "../../software/bootserver/image";
 import { valueOf } from "../arguments";
 import type { Context } from "../context";
 import type { StackIdentity } from "../identity";
@@ -53,7 +54,7 @@ export async function planBootServer(stack: Stack): Promise<Context | undefined>
   const plan = situation
     ? makeBootServerPlan(situation, local, new Date().toISOString())
     : planWithoutSurvey(node);
-  await report(plan.findings, parent);
+  await report([...plan.findings, ...memoryFindings(spec, situation?.reachable[0])], parent);
 
   const known = pulumi.unsecret(stack.authorities.apply(() => true));
   const whenSettled = <T>(value: pulumi.Input<T>) => known.apply(() => value) as pulumi.Output<T>;
@@ -127,7 +128,10 @@ export async function runBootServer(context: Context | undefined, rest: Rest): P
   const activated = activate(context, plan.beforeFounding, staged, [...staged.values()]);
 
   if (pulumi.runtime.isDryRun()) {
-    const text = previewText(spec, { ...plan, hosts: [...plan.hosts, ...removed] }, { settled: true });
+    const text = [
+      previewText(spec, { ...plan, hosts: [...plan.hosts, ...removed] }, { settled: true }),
+      memoryText(spec, context.situation?.reachable[0]),
+    ].join("\n");
     void pulumi.all(activated.map(({ urn }) => urn)).apply(() => pulumi.log.info(text, parent));
   } else {
     const served = `${node.name} serves the boot network. Power the machines on: \`${bramble} status\` shows those that it ignores.`;

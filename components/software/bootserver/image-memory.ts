@@ -42,7 +42,9 @@ export function memoryTable({ image: { memoryGB } }: NetbootSpec, image: ImageSi
   ]);
   return [
     `The image ${image.measured ? "takes" : "will take about"} ${Math.round(image.mebibytes)} MB of each node's memory. By estimate, that leaves:`,
-    ...aligned([["Memory", "For k3s and pods", "As a candidate", "As an agent"], ...rows]).map((row) => `  ${row}`),
+    ...aligned([["Memory", "For k3s and pods", "As a candidate", "As an agent"], ...rows]).map(
+      (row) => `  ${row}`,
+    ),
   ].join("\n");
 }
 

@@ -5,7 +5,7 @@ import type { Architecture } from "../../config/keys/boot-image";
 import type { Spec } from "../../config/schema";
 import { when } from "../../model/actions";
 import { describe } from "../../model/describe";
-import { number, pairs, readFacts } from "../../model/facts";
+import { flag, number, pairs, readFacts } from "../../model/facts";
 import type { Feature } from "../../model/feature";
 import type { ReachableNode } from "../../model/situation";
 import { releaseUrlOf } from "../k3s/files";
@@ -18,6 +18,7 @@ const facts = {
   images: pairs,
   /** Free where the images go. */
   imageRoomMebibytes: number,
+  hasApt: flag,
 };
 
 /** Debian with a kernel's modules, and k3s with its airgap images. */
@@ -27,8 +28,11 @@ const [workMebibytes, keptMebibytes] = [2500, 600];
 
 const imagesOn = (node: ReachableNode) => readFacts(facts, node.report.facts).images;
 
+/** While the boot server has gone back to an earlier generation, it publishes no image, and so builds none. */
+const wanted = (spec: Spec): Architecture[] => (netbootOf(spec).generation ? [] : architecturesOf(spec));
+
 const toBuild = (spec: Spec, node: ReachableNode): Architecture[] =>
-  architecturesOf(spec).filter((architecture) => !imagesOn(node)[imageName(spec, architecture)]);
+  wanted(spec).filter((architecture) => !imagesOn(node)[imageName(spec, architecture)]);
 
 /** That of the largest. `node` is missing if there was no survey. */
 function sizeOf(spec: Spec, node?: ReachableNode): ImageSize {
@@ -45,9 +49,19 @@ export const memoryText = (spec: Spec, node?: ReachableNode): string =>
 export const memoryFindings = (spec: Spec, node?: ReachableNode): Finding[] =>
   checkMemory(netbootOf(spec), sizeOf(spec, node));
 
-function checkRoom(spec: Spec, node: ReachableNode): Finding[] {
+function checkBuilder(spec: Spec, node: ReachableNode): Finding[] {
   const count = toBuild(spec, node).length;
-  const free = readFacts(facts, node.report.facts).imageRoomMebibytes;
+  const { imageRoomMebibytes: free, hasApt } = readFacts(facts, node.report.facts);
+  if (count > 0 && !hasApt) {
+    return [
+      refusal({
+        code: "no-apt",
+        node: node.name,
+        cause: `${describe(node)} has no apt, and the image is built with Debian's tools.`,
+        remedy: "Use Raspberry Pi OS, Debian or Ubuntu on the boot server.",
+      }),
+    ];
+  }
   const needed = workMebibytes + (count - 1) * keptMebibytes;
   if (count === 0 || free >= needed) return [];
   return [
@@ -65,7 +79,7 @@ export const image: Feature = {
     const { kernel, mirror, securityMirror, raspberryPiMirror } = netbootOf(spec).image;
     return {
       IMAGE_ARCHITECTURES: architecturesOf(spec).join(" "),
-      IMAGE_NAMES: architecturesOf(spec)
+      IMAGE_NAMES: wanted(spec)
         .map((architecture) => imageName(spec, architecture))
         .join(" "),
       IMAGE_K3S_VERSION: spec.version,
@@ -90,5 +104,5 @@ export const image: Feature = {
     const what = `the ${listed(missing)} ${missing.length > 1 ? "images" : "image"}`;
     return when(missing.length > 0, "change", `builds ${what}, which takes a while`);
   },
-  checkHosts: ({ spec, reachable }) => reachable.flatMap((node) => checkRoom(spec, node)),
+  checkHosts: ({ spec, reachable }) => reachable.flatMap((node) => checkBuilder(spec, node)),
 };

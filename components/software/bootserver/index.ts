@@ -1,4 +1,5 @@
 import { type Software, tcp } from "../../model/distribution";
+import { image } from "./image";
 import { netbootOf } from "./netboot";
 import { nowhere, service } from "./service";
 
@@ -8,7 +9,7 @@ const udpPorts = [67, 69, 4011];
 /** What lets a netboot stack's hosts boot: proxy DHCP and TFTP from dnsmasq, and HTTP from nginx. */
 export const bootServer: Software = {
   name: "bootserver",
-  features: [service],
+  features: [service, image],
   fixed: () => ({}),
   ports: (spec) => [
     ...udpPorts.map((port) => ({ protocol: "udp", port, from: "anywhere" }) as const),

@@ -14,7 +14,7 @@ gather_firmware() {
     for tree in "$folder"/bcm2837-*.dtb; do cp "$tree" "${tree%/*}/bcm2710-${tree##*/bcm2837-}"; done
   fi
   # The firmware unpacks a kernel itself, and gives each file only 30 seconds.
-  if gzip -t "$IMAGE/vmlinuz" 2>/dev/null; then cat; else gzip -n; fi <"$IMAGE/vmlinuz" >"$folder/kernel8.img"
+  gzip --decompress --force --stdout "$IMAGE/vmlinuz" | gzip -n >"$folder/kernel8.img"
   ln "$IMAGE/initrd.img" "$folder/initramfs8"
 
   for name in bootcode.bin start.elf start4.elf fixup.dat fixup4.dat bcm2710-rpi-3-b-plus.dtb bcm2711-rpi-4-b.dtb; do

@@ -29,11 +29,12 @@ sound_images() {
 survey_images() {
   sound_images | facts images
   fact imageRoomMebibytes "$(image_room)"
+  flag hasApt uses_apt
 }
 
 drift_images() {
-  local architecture
-  for architecture in $IMAGE_ARCHITECTURES; do
-    is_sound_image "$(boot_image_folder "$architecture")" || echo "the $architecture image is missing or damaged"
+  local name
+  for name in $IMAGE_NAMES; do
+    is_sound_image "$(images_folder)/$name" || echo "the ${name%-*} image is missing or damaged"
   done
 }

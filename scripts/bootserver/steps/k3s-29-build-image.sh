@@ -53,8 +53,6 @@ end_build() {
 }
 
 build() {
-  uses_apt || fail "The image is built with Debian's tools, and this host has no apt." \
-    "Use Raspberry Pi OS, Debian or Ubuntu on the boot server."
   rm -rf --one-file-system "$work"
   (($(image_room) >= IMAGE_WORK_MEBIBYTES)) ||
     fail "$BOOT_ROOT has $(image_room) MB free, and building the image takes $IMAGE_WORK_MEBIBYTES MB." \
@@ -79,7 +77,7 @@ build() {
   end_build
 }
 
-for architecture in $IMAGE_ARCHITECTURES; do
-  folder=$(boot_image_folder "$architecture")
+for name in $IMAGE_NAMES; do
+  architecture=${name%-*} folder=$(images_folder)/$name
   is_sound_image "$folder" || build
 done

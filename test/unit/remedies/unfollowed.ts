@@ -16,6 +16,7 @@ export const unfollowed = {
     "no-apt",
     "no-cmdline",
     "no-release",
+    "no-room-for-image",
     "port-in-use",
   ],
   "It guards a netboot stack's saved state, and the simulation builds only over SSH.": [
