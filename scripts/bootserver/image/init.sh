@@ -91,9 +91,10 @@ hand_over_network() {
   ip -4 address flush dev "$interface"
 }
 
-busybox --install -s /bin
+/bin/busybox mount -t proc proc /proc
+/bin/busybox --install -s /bin
 mount -t devtmpfs devtmpfs /dev
-mount -t proc proc /proc
+exec 2>/dev/kmsg
 mount -t sysfs sysfs /sys
 mount -t tmpfs -o mode=755,nosuid,nodev,size=20% tmpfs /run
 mkdir "$STORE"
@@ -113,4 +114,4 @@ hand_over_network
 
 say "The image matches its hash. Starting it."
 for folder in dev proc run sys; do mount -o move "/$folder" "/root/$folder"; done
-exec switch_root /root /sbin/init
+exec switch_root -c /dev/console /root /sbin/init
