@@ -5,7 +5,8 @@ import { questionSeconds, visit } from "../remote/visit";
 import { printJson, type Run, UsageError } from "./command";
 import { runsIn } from "./logs-record";
 import { logsText, type NodeLogs } from "./logs-text";
-import { rosterOf, targetNamed } from "./saved-nodes";
+import { bootServerIn, rosterIn, targetNamed } from "./saved-nodes";
+import { readState } from "./state";
 
 const mostLines = 10_000;
 
@@ -37,7 +38,9 @@ async function readLogs(target: Target, lines: number): Promise<NodeLogs> {
 
 export const run: Run = async ([name = ""], stack, { json, lines = "20" }) => {
   const count = readCount(String(lines));
-  const logs = await readLogs(targetNamed(await rosterOf(stack), name), count);
+  const state = await readState(stack);
+  const bootServer = bootServerIn(state)?.declared.find((target) => target.name === name);
+  const logs = await readLogs(bootServer ?? targetNamed(rosterIn(state), name), count);
   if (json) printJson(logs);
   else console.log(logsText(logs));
 };

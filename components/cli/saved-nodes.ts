@@ -19,6 +19,13 @@ export function rosterIn(resources: SavedResource[]): Roster {
   return parseRoster(resultIn(resources, "enrol").result);
 }
 
+/** A netboot stack's boot server, as a roster of one. */
+export function bootServerIn(resources: SavedResource[]): Roster | undefined {
+  const saved = resources.find(({ inputs }) => inputs?.create?.startsWith("enrol-bootserver "));
+  const result = saved?.outputs?.stdout?.plaintext;
+  return result ? parseRoster(JSON.parse(result)) : undefined;
+}
+
 export const rosterOf = async (choice: StackChoice): Promise<Roster> => rosterIn(await readState(choice));
 
 /** The node of that name. It may be one whose entry was deleted, while the stack still remembers its host. */

@@ -1,6 +1,6 @@
 // The checks and the plan of a netboot stack's boot server. It is in no cluster, so it has no leader, quorum or waves.
 import { isDeepStrictEqual } from "node:util";
-import { type Finding, refusal } from "../base/findings";
+import { type Finding, refusal, warning } from "../base/findings";
 import { isBootServer } from "../config/roles";
 import type { NodeSpec, Spec } from "../config/schema";
 import { featuresOf } from "../features";
@@ -22,10 +22,29 @@ const needsNetboot = ({ name }: NodeSpec): Finding =>
     remedy: "Take the entry out, or follow docs/netboot.md in a new stack.",
   });
 
+/** A warning, so that deleting the boot server's entry is all that it takes to remove it. */
+function checkUnread({ netboot }: Spec): Finding[] {
+  const given = {
+    machines: netboot?.machines.length,
+    anyPi: netboot?.anyPi,
+    generation: netboot?.generation,
+  };
+  return Object.entries(given)
+    .filter(([, value]) => value)
+    .map(([key]) =>
+      warning({
+        code: "key-needs-bootserver",
+        key: `netboot.${key}`,
+        cause: "only a boot server reads it, and `nodes` lists none.",
+        remedy: "Take it out, or list a host with `role: bootserver`.",
+      }),
+    );
+}
+
 /** Faults of the config. `known` are those of the cluster, which the features would find a second time. */
 export function checkBootServer(spec: Spec, known: Finding[]): Finding[] {
   const { bootServer } = spec;
-  if (!bootServer) return spec.nodes.filter(isBootServer).map(needsNetboot);
+  if (!bootServer) return [...spec.nodes.filter(isBootServer).map(needsNetboot), ...checkUnread(spec)];
   const own = bootServerSpec(spec);
   return featuresOf(own, bootServer)
     .flatMap((feature) => feature.check?.(own) ?? [])

@@ -16,7 +16,7 @@ const hostSeconds = 30;
 const quietSeconds = 6;
 
 /** The script stops at once on a host that is not the node. Only then does it take a second visit to say what is there. */
-async function explain(target: Target, failure: Failure): Promise<Absence> {
+export async function explain(target: Target, failure: Failure): Promise<Absence> {
   if (failure instanceof Unreachable) return { code: "unreachable", ...failure.problem };
   const { presence, problem = failure.problem } = await identify(target);
   const correctHost = `correct nodes.${target.name}.host and run \`pulumi up\``;

@@ -2,6 +2,7 @@ import { exitCodes, printJson, type Run } from "../command";
 import { readState } from "../state";
 import { askApi } from "./ask-api";
 import { askHosts } from "./ask-hosts";
+import { askBootServer, formatBootServer } from "./boot-server";
 import { problemsOf } from "./problems";
 import { rowsOf } from "./rows";
 import { savedCluster } from "./saved";
@@ -9,14 +10,25 @@ import { formatStatus } from "./table";
 
 export const run: Run = async (_, choice, flags) => {
   const saved = savedCluster(await readState(choice));
-  const seen = await ("hosts" in saved ? askHosts(saved.hosts) : askApi(saved.netbootKubeconfig));
-  const [nodes, problems] = [rowsOf(seen), problemsOf(seen)];
+  const [seen, server] = await Promise.all([
+    "hosts" in saved ? askHosts(saved.hosts) : askApi(saved.netbootKubeconfig),
+    saved.bootServer && askBootServer(saved.bootServer),
+  ]);
+  const [nodes, problems] = [rowsOf(seen), [...(server?.problems ?? []), ...problemsOf(seen)]];
 
   if (flags.json) {
     const fields = problems.map(({ code, node, cause, remedy }) => ({ code, node, cause, remedy }));
-    printJson({ stack: saved.stack, healthy: problems.length === 0, nodes, problems: fields });
+    printJson({
+      stack: saved.stack,
+      healthy: problems.length === 0,
+      nodes,
+      bootServer: server?.row,
+      problems: fields,
+    });
   } else {
-    console.log(formatStatus(nodes, problems, seen.netboot !== undefined));
+    console.log(
+      formatStatus(nodes, problems, seen.netboot !== undefined, server && formatBootServer(server.row)),
+    );
   }
   return problems.length > 0 ? exitCodes.problem : exitCodes.fine;
 };

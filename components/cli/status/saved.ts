@@ -3,6 +3,8 @@ import { parseSettings } from "../../model/settings";
 import { filePrefix, type Jobs } from "../../operator/jobs";
 import { parseRoster } from "../../operator/roster";
 import type { SurveyRequest } from "../../remote/survey";
+import type { Target } from "../../remote/target";
+import { bootServerIn } from "../saved-nodes";
 import { resultIn, type SavedResource } from "../state";
 
 export interface SavedNode extends SurveyRequest {
@@ -16,7 +18,9 @@ export interface SavedHosts {
   departed: string[];
 }
 
-export type SavedCluster = { stack: string } & ({ hosts: SavedHosts } | { netbootKubeconfig: string });
+export type SavedCluster = { stack: string; bootServer?: SavedNode } & (
+  { hosts: SavedHosts } | { netbootKubeconfig: string }
+);
 
 /** An export wraps each secret, and has its value as JSON. */
 function reveal<T>(value: unknown): T | undefined {
@@ -26,9 +30,16 @@ function reveal<T>(value: unknown): T | undefined {
 
 export function savedCluster(resources: SavedResource[]): SavedCluster {
   const inputsOf = (command: string) => resources.find(({ inputs }) => inputs?.create === command)?.inputs;
+  const stagedOn = ({ name }: Target) =>
+    reveal<Record<string, unknown>>(inputsOf(`stage ${name}`)?.environment);
+  const settingsOf = (target: Target) =>
+    parseSettings(reveal<string>(stagedOn(target)?.[`${filePrefix}settings`]) ?? "");
   if (!inputsOf("enrol")) {
     const { stack, result } = resultIn(resources, "kubeconfig");
-    return { stack, netbootKubeconfig: result };
+    const [target] = bootServerIn(resources)?.declared ?? [];
+    if (!target) return { stack, netbootKubeconfig: result };
+    const digest = reveal<string>(stagedOn(target)?.digest);
+    return { stack, netbootKubeconfig: result, bootServer: { target, settings: settingsOf(target), digest } };
   }
 
   const { stack, result } = resultIn(resources, "enrol");
@@ -37,13 +48,10 @@ export function savedCluster(resources: SavedResource[]): SavedCluster {
   const job = reveal<string>(inputsOf("recover")?.stdin);
   const wanted = job ? (JSON.parse(job) as Jobs["recover"]).nodes : [];
 
-  const nodes = declared.map((target): SavedNode => {
-    const shown = reveal<Record<string, unknown>>(inputsOf(`stage ${target.name}`)?.environment);
-    return {
-      target,
-      settings: parseSettings(reveal<string>(shown?.[`${filePrefix}settings`]) ?? ""),
-      digest: wanted.find((node) => node.target.name === target.name)?.digest,
-    };
-  });
+  const nodes = declared.map((target): SavedNode => ({
+    target,
+    settings: settingsOf(target),
+    digest: wanted.find((node) => node.target.name === target.name)?.digest,
+  }));
   return { stack, hosts: { nodes, departed: departed.map(({ name }) => name) } };
 }

@@ -13,7 +13,7 @@ function size(bytes: number): string {
   return `${gibibytes.toFixed(gibibytes < 9.95 ? 1 : 0)}G`;
 }
 
-function age(seconds: number): string {
+export function age(seconds: number): string {
   if (seconds < 2 * 3600) return `${Math.floor(seconds / 60)}m ago`;
   return seconds < 2 * 86400 ? `${Math.floor(seconds / 3600)}h ago` : `${Math.floor(seconds / 86400)}d ago`;
 }
@@ -56,11 +56,18 @@ export function formatTable(rows: Row[], netboot: boolean): string {
   return aligned([Object.keys(columns), ...cells], 2).join("\n");
 }
 
-const netbootNote = "A netboot stack has no login to its hosts, so this is only what the API knows.";
+const netbootNote = "Of netbooted nodes, this is only what the API knows.";
 
-export const formatStatus = (rows: Row[], problems: Finding[], netboot: boolean): string =>
+/** `more` are paragraphs that go before the problems. */
+export const formatStatus = (
+  rows: Row[],
+  problems: Finding[],
+  netboot: boolean,
+  more: string[] = [],
+): string =>
   [
     ...(rows.length > 0 ? [formatTable(rows, netboot)] : []),
     ...(netboot ? [netbootNote] : []),
+    ...more,
     problems.length > 0 ? bulleted(problems) : "Bramble found no problem.",
   ].join("\n\n");

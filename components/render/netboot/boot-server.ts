@@ -2,6 +2,7 @@
 import type { Finding } from "../../base/findings";
 import type { NodeSpec, Spec } from "../../config/schema";
 import type { Bundle, HostFile, LocalFiles } from "../../model/bundle";
+import { seedFolder } from "../../software/bootserver/generations";
 import { type Materials, renderBundle } from "../bundle";
 import { readLocalFiles } from "../local-files";
 import type { Seed } from "./seed";
@@ -24,9 +25,6 @@ export function readBootServerFiles(spec: Spec): { local: LocalFiles; findings: 
   const { local, findings } = readLocalFiles(bootServerSpec(spec));
   return { local, findings: findings.filter(({ key }) => key?.startsWith("nodes.")) };
 }
-
-/** Only root can read this folder. scripts/bootserver/lib/generations.sh publishes the seeds from there. */
-const seedFolder = "/var/lib/bramble/seed";
 
 const seedFiles = (seeds: Seeds): HostFile[] =>
   seeds.flatMap(([seedKind, seed]) =>

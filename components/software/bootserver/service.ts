@@ -1,10 +1,68 @@
+// dnsmasq, nginx and the watcher of requests: their units and configs, and what they need of the host.
+import { script } from "../../base/scripts";
+import type { Spec } from "../../config/schema";
+import { when } from "../../model/actions";
+import type { HostFile } from "../../model/bundle";
 import type { Feature } from "../../model/feature";
-import { uninstaller } from "../../model/host-files";
+import { uninstaller, unitFile } from "../../model/host-files";
+import { check, checkHosts } from "./checks";
+import { facts } from "./facts";
+import { netbootOf } from "./netboot";
 
 export const nowhere = "/nonexistent";
 
+/** The host fills in the rest: its address, interface and network. */
+const config = (program: string, values: Record<string, string | number>): HostFile => ({
+  path: `/var/lib/bramble/boot/${program}.conf.in`,
+  text: script(`bootserver/config/${program}.conf`).replace(
+    /@(\w+)@/g,
+    (all, name) => `${values[name] ?? all}`,
+  ),
+  restarts: true,
+  title: `${program}'s config`,
+});
+
+function files(spec: Spec): HostFile[] {
+  const { anyPi, candidates, httpPort } = netbootOf(spec);
+  const unit = (name: string) => ({ ...unitFile(name, script(`bootserver/units/${name}`)), restarts: true });
+  return [
+    config("dnsmasq", {
+      IGNORED: anyPi ? "tag:!listed,tag:!pi" : "tag:!listed",
+      // A TFTP request does not say whether it comes from a Pi.
+      TFTP_ROOT: anyPi
+        ? "tftp-root=/srv/bramble/current/tftp"
+        : "tftp-root=/srv/bramble/tftp\ntftp-unique-root=mac",
+    }),
+    config("nginx", {
+      PORT: httpPort,
+      CANDIDATES: candidates
+        .toSorted()
+        .map((address) => `${address} candidate;`)
+        .join("\n    "),
+    }),
+    ...["dnsmasq", "nginx", "requests"].map((name) => unit(`bramble-${name}.service`)),
+    {
+      path: "/usr/local/sbin/bramble-watch-requests",
+      mode: "644",
+      text: script("bootserver/watch-requests.py"),
+      restarts: true,
+    },
+    uninstaller(),
+  ];
+}
+
 export const service: Feature = {
-  // It has no cluster's data, but the steps that all hosts share look for some.
-  settings: () => ({ DATA_DIR: nowhere, KUBELET_DIR: nowhere }),
-  files: () => [uninstaller()],
+  check,
+  files,
+  settings: (spec) => ({
+    // It has no cluster's data, but the steps that all hosts share look for some.
+    DATA_DIR: nowhere,
+    KUBELET_DIR: nowhere,
+    BOOT_HTTP_PORT: netbootOf(spec).httpPort,
+  }),
+  titles: { BOOT_HTTP_PORT: "netboot.httpPort" },
+  facts,
+  checkHosts,
+  sideEffects: (_situation, { report }) =>
+    when(report.joinedAddress !== report.address, "restart", "the boot service restarts"),
 };

@@ -2,9 +2,9 @@
 # What scripts/lib/contract.sh asks of every software, for a host that lets others boot and is in no cluster.
 
 export DEFAULT_DATA_DIR=/nonexistent BOOT_ROOT=/srv/bramble
-export DNSMASQ_UNIT=bramble-dnsmasq.service
 
 cluster_unit() { echo "$DNSMASQ_UNIT"; }
+logged_units() { printf '%s\n' "${BOOT_UNITS[@]}"; }
 cluster_installed() { [[ -e /etc/systemd/system/$DNSMASQ_UNIT ]]; }
 cluster_running() { systemctl is-active --quiet "$DNSMASQ_UNIT"; }
 
@@ -21,9 +21,11 @@ image_folder() { echo "$1"; }
 api_ready() { false; }
 vip_probe() { :; }
 
-disable_cluster() { disable_units "$DNSMASQ_UNIT"; }
+disable_cluster() { disable_units "${BOOT_UNITS[@]}"; }
 
 uninstall_cluster() {
   disable_cluster
   remove_folder "$BOOT_ROOT"
+  remove_boot_user
+  forget_failures 'bramble-*'
 }

@@ -5,6 +5,7 @@ import { readInputs } from "../../../components/plan/inputs";
 import { renderBundle } from "../../../components/render/bundle";
 import { renderCards } from "../../../components/render/cards/card";
 import { checkFolder } from "../../../components/render/netboot/folder";
+import { blankBootServer, bootPlanOf } from "../support/boot-server";
 import { keyOf } from "../support/cards";
 import { addressOf, blankHost, entries, healthy, materials, planOf, specOf } from "../support/world";
 
@@ -55,6 +56,16 @@ const candidates = ["192.0.2.11", "192.0.2.12", "192.0.2.13"];
 const onK3s = preview(k3s);
 const onKubeadm = preview(kubeadm);
 const onNetboot = preview({ version: k3s.version, netboot: { candidates } });
+const mac = "dc:a6:32:01:02:03";
+/** A netboot stack whose boot server is blank, but for what `factsOf` says under a config. */
+const served =
+  (factsOf = () => ({})) =>
+  (keys) => {
+    const config = { version: k3s.version, nodes: entries("b9"), netboot: { candidates }, ...keys };
+    const { spec, findings } = readInputs(config);
+    if (findings.some(({ severity }) => severity === "refusal")) return findings;
+    return bootPlanOf(spec, blankBootServer(factsOf(spec.bootServer, spec.netboot))).findings;
+  };
 const seedFolder = ({ folder }) => checkFolder(folder, "bramble/test");
 
 const nodes = (...names) => ({ nodes: entries(...names) });
@@ -104,6 +115,15 @@ export const previewCases = [
   ["version-without-server", builtFrom(external), { ...nodes("s3", "e2"), version: "v1.35.0" }, /Bring a server up at v1.34.3/, nodes("s3", "e2")],
   ["not-with-netboot", onNetboot, { adopt: true }, /Take it out/, {}],
   ["bootserver-needs-netboot", onK3s, nodes("s1", "b2"), /Take the entry out/, nodes("s1")],
+  ["candidate-needs-address", served(), netboot({ candidates: ["pi-1"] }), /Reserve an address for each candidate/, {}],
+  ["bootserver-is-candidate", served(), netboot({ candidates: [addressOf("b9")] }), /Take it off the list/, {}],
+  ["duplicate-machine", served(), netboot({ machines: [mac, mac.toUpperCase()] }), /List each machine once/, netboot({ machines: [mac] })],
+  ["bootserver-other-network", served(({ address = "198.51.100.2" }) => ({ address, interfaces: ["wlan0 198.51.100.2/24", "eth0 192.0.2.19/24"] })),
+    {}, /set nodes.b9.address to its address there/, { nodes: { b9: { ...entries("b9").b9, address: "192.0.2.19" } } }],
+  ["boot-port-in-use", served((_, { httpPort }) => ({ bootPortsTaken: httpPort === 80 ? ["80/tcp nginx"] : [] })),
+    netboot({ httpPort: 80 }), /Set netboot.httpPort to a free port/, netboot({ httpPort: 8000 })],
+  ["unknown-generation", served(() => ({ generations: ["g0123456789abcde"] })), netboot({ generation: "g000000000000000" }),
+    /name one that it has: g0123456789abcde/, netboot({ generation: "g0123456789abcde" })],
   ["unfit-candidate", onNetboot, netboot({ candidates: ["a", "a"] }), /List each host once/, netboot({ candidates: ["a"] })],
   ["netboot-needs-ipv4", onNetboot, network("fd00:50::/56,10.50.0.0/16", "fd00:43::/112,10.43.0.0/16"), /Put the IPv4 ranges first/,
     network("10.50.0.0/16,fd00:50::/56", "10.43.0.0/16,fd00:43::/112")],
