@@ -21,6 +21,7 @@ write_system_disk() {
   rm -rf --one-file-system "$root"
   rm -f "$folder/root.img"
   echo "${PROFILE:-default}" >"$folder/profile"
+  printf %s "${SEED_URL:-}" >"$folder/seed-url"
   if has_profile "$1" pios; then image=pios name=raspberrypi; fi
   cp -a --reflink=auto "$STATE/image/$image" "$root"
   umask 022
