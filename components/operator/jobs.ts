@@ -1,5 +1,7 @@
 import type { Finding } from "../base/findings";
 import type { Spec } from "../config/schema";
+import type { Wanted } from "../plan/rollout";
+import type { ShelfAccess } from "../remote/shelf";
 import type { SurveyRequest } from "../remote/survey";
 import type { Target } from "../remote/target";
 import type { SettingsOf } from "../remote/visit";
@@ -34,6 +36,9 @@ export interface Jobs {
     readySeconds: number;
   };
   activate: { target: Target; digest: string; clusterId: string; peers: Target[]; drainSeconds: number };
+  "note-boots": RolloutJob;
+  /** `noted` is the result of `note-boots`. */
+  "roll-out": RolloutJob & { noted: string };
   label: { servers: Target[] };
   retire: { servers: Target[]; roster: string; uninstall: Spec["uninstall"]; drainSeconds: number };
   kubeconfig: { servers: Target[]; name: string };
@@ -65,6 +70,17 @@ export interface Shown {
   retire: { deletes?: string };
   kubeconfig: Orders & { endpoint: string; serverName: string };
   "await-traefik": object;
+  "note-boots": { reboot: string };
+  "roll-out": { reboot: string };
+}
+
+export interface RolloutJob {
+  access: ShelfAccess;
+  wanted: Wanted;
+  /** The folder that the user serves. Missing if the stack has a boot server, which has published the seeds by now. */
+  folder?: string;
+  /** The stack was created with this value of `reboot`, so no host may ever have booted. */
+  isFirstValue: boolean;
 }
 
 /** On what terms the stack takes a host that may hold another cluster. */

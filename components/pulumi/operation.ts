@@ -29,6 +29,8 @@ export interface Operation<Verb extends keyof Jobs> {
   secretResult?: boolean;
   /** Runs when the resource is deleted. Both it and the operation then see the last result. */
   undo?: keyof Jobs;
+  /** The operation sees its last result, although it has no `undo`. */
+  remembers?: boolean;
 }
 
 /** By package name, so that no input holds a path of the operator's machine. */
@@ -53,7 +55,7 @@ export function operation<Verb extends keyof Jobs>(scope: Scope, op: Operation<V
       environment: shown as Record<string, pulumi.Input<string>> | undefined,
       stdin: pulumi.secret(scope.whenSettled(op.job).apply((job) => JSON.stringify(job))),
       logging: "stderr",
-      addPreviousOutputInEnv: op.undo !== undefined,
+      addPreviousOutputInEnv: op.undo !== undefined || op.remembers === true,
     },
     {
       parent: scope.parent,

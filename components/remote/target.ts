@@ -17,6 +17,8 @@ export interface Target extends SshSettings {
   owner: string;
   /** `timeouts.stepSeconds`, which also bounds a visit that hangs. Earlier releases did not save it. */
   stepSeconds?: number;
+  /** A file that takes the place of the user's known_hosts, for a host whose key lasts one boot. See shelf.ts. */
+  knownHosts?: string;
 }
 
 export const targetOf = (
@@ -34,9 +36,9 @@ export const targetOf = (
   ...node.ssh,
 });
 
-const socketName = ({ host, user, port, privateKeyPath }: Target): string =>
+const socketName = ({ host, user, port, privateKeyPath, knownHosts }: Target): string =>
   `bramble-${createHash("sha256")
-    .update(JSON.stringify([host, user, port, privateKeyPath]))
+    .update(JSON.stringify([host, user, port, privateKeyPath, ...(knownHosts ? [knownHosts] : [])]))
     .digest("hex")
     .slice(0, 16)}`;
 
@@ -57,6 +59,17 @@ function wantsStrictChecking(host: string, login: string[]): boolean {
   return strictHosts.get(host) === true;
 }
 
+function hostKeyOptions({ host, knownHosts }: Target, login: string[]): string[] {
+  if (!knownHosts)
+    return [`StrictHostKeyChecking=${wantsStrictChecking(host, login) ? "yes" : "accept-new"}`];
+  return [
+    "StrictHostKeyChecking=accept-new",
+    `UserKnownHostsFile="${knownHosts.replaceAll("%", "%%")}"`,
+    "GlobalKnownHostsFile=/dev/null",
+    "UpdateHostKeys=no",
+  ];
+}
+
 /** The OpenSSH client's arguments. What is not set here comes from the user's own SSH config. */
 export function sshArguments(target: Target, connectSeconds = 5): string[] {
   const { host, user, port, privateKeyPath } = target;
@@ -68,7 +81,7 @@ export function sshArguments(target: Target, connectSeconds = 5): string[] {
   mkdirSync(sshFolder(), { recursive: true, mode: 0o700 });
   const options = [
     "BatchMode=yes",
-    `StrictHostKeyChecking=${wantsStrictChecking(host, login) ? "yes" : "accept-new"}`,
+    ...hostKeyOptions(target, login),
     `ConnectTimeout=${connectSeconds}`,
     // Half a minute in all, which outlasts a stalled disk.
     "ServerAliveInterval=3",

@@ -3,6 +3,7 @@
 import { clockFacts, storageFacts } from "../features/preflight/facts";
 import { type FactTable, flag, list, number, oneOf, text } from "../model/facts";
 import { dataKind, markFacts, releaseFacts, stateFacts, surveyFacts, viewFacts } from "../model/report";
+import { bootFacts } from "../model/shelf";
 import { vitalFacts } from "../model/vitals";
 
 /** Every visit is sent these too. */
@@ -66,6 +67,29 @@ export const visits = {
   "before-reboot": { settings: { PARTITION: text }, facts: {} },
   reboot: nothing,
   "after-reboot": nothing,
+
+  "read-boot": { settings: {}, facts: bootFacts },
+  "read-next-seed": { settings: {}, facts: { url: text, seed: text, problem: text } },
+  eeprom: {
+    settings: { SHOWN: text },
+    facts: {
+      model: text,
+      compatible: text,
+      serial: text,
+      mac: text,
+      /** Where the config is that the next boot takes. */
+      held: oneOf("unread", "running", "pending", "written"),
+      config: list,
+      state: text,
+      unfinished: flag,
+      /** When the running bootloader was built, and the one that a write installs, in seconds. 0 if it does not say. */
+      built: number,
+      imageBuilt: number,
+      /** The manufacturing version that the board asks of a bootloader, and the one that the image has. */
+      boardNeeds: number,
+      imageSuits: number,
+    },
+  },
 
   "read-cluster": { settings: {}, facts: viewFacts },
   "read-kubeconfig": { settings: {}, facts: { kubeconfig: list } },

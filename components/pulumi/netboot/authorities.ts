@@ -12,15 +12,26 @@ export function readAuthorities(text: string): Authorities {
   return Object.fromEntries(authorityFiles.map((name, index) => [name, `${blocks[index]}\n`])) as Authorities;
 }
 
-/** Made once: a later release's script must not replace them. */
-export const makeAuthorities = (name: string, parent: pulumi.Resource): pulumi.Output<Authorities> =>
-  onceMade(
-    new local.Command(
-      `${name}-authorities`,
-      { create: "bash -s", stdin: script("netboot/make-authorities.sh"), logging: "stderr" },
-      { parent, ignoreChanges: ["stdin"], additionalSecretOutputs: ["stdout"] },
-    ).stdout,
-  ).apply(readAuthorities);
+/**
+ * Made once: a later release's script must not replace them. They are as old as the stack, so they also keep the value
+ * of `reboot` with which it began.
+ */
+export function makeAuthorities(name: string, parent: pulumi.Resource, reboot: string | undefined) {
+  const made = new local.Command(
+    `${name}-authorities`,
+    {
+      create: "bash -s",
+      stdin: script("netboot/make-authorities.sh"),
+      environment: reboot === undefined ? undefined : { reboot },
+      logging: "stderr",
+    },
+    { parent, ignoreChanges: ["stdin", "environment"], additionalSecretOutputs: ["stdout"] },
+  );
+  return {
+    authorities: onceMade(made.stdout).apply(readAuthorities),
+    firstReboot: made.environment.apply((saved) => saved?.reboot),
+  };
+}
 
 export function adminKubeconfig(name: string, server: string, authorities: Authorities): string {
   const encoded = (file: keyof Authorities) => Buffer.from(authorities[file]).toString("base64");

@@ -18,6 +18,7 @@ import { report } from "../report";
 import { adminKubeconfig, makeAuthorities } from "./authorities";
 import { nameOfBootServer, planBootServer, previewRemoval, runBootServer } from "./boot-server";
 import { checkNoHosts, checkSameCandidates } from "./check-state";
+import { rollOut } from "./rollout";
 
 /** From the arguments to a spec and the files that it names. It throws all that it refuses as one error. */
 async function prepare(name: string, parent: pulumi.Resource, args: ClusterArgs) {
@@ -57,13 +58,12 @@ async function prepare(name: string, parent: pulumi.Resource, args: ClusterArgs)
   };
 }
 
-/** The order of a `pulumi up` under netboot. It reaches no host but a boot server, and applies nothing to the cluster. */
+/** The order of a `pulumi up` under netboot. Without `reboot`, it reaches no host but a boot server. */
 export async function buildNetboot(name: string, parent: pulumi.Resource, args: ClusterArgs) {
   const { spec, settled, folder, own, objects, serverFiles, ...files } = await prepare(name, parent, args);
   const identity = await makeIdentity(name, parent, spec);
-  const authorities = pulumi
-    .all([makeAuthorities(name, parent), identity.settled, settled])
-    .apply(([made]) => made);
+  const made = makeAuthorities(name, parent, spec.reboot?.toString());
+  const authorities = pulumi.all([made.authorities, identity.settled, settled]).apply(([keys]) => keys);
 
   const manifests = withRevisions(objects, identity.digestKey);
   const known = await valueOf(authorities);
@@ -91,17 +91,6 @@ export async function buildNetboot(name: string, parent: pulumi.Resource, args: 
   const kubeconfig = pulumi.secret(
     authorities.apply((made) => adminKubeconfig(pulumi.getStack(), endpoint, made)),
   );
-  if (pulumi.runtime.isDryRun() && folder) {
-    void pulumi.log.info(
-      `\`pulumi up\` will write the seeds in ${folder}. No host changes until it next boots.`,
-      parent,
-    );
-  } else if (seeds && !planned) {
-    const served = `Serve ${folder} to the boot network. Hosts take it when they next boot.`;
-    kubeconfig.apply((text) =>
-      pulumi.log.info([served, ...nextCommand(text, pulumi.getStack())].join("\n"), parent),
-    );
-  }
   // `bramble kubeconfig` reads the result of the resource whose command has this name.
   const naming = nameOfBootServer(spec);
   const access = new command.local.Command(
@@ -116,7 +105,28 @@ export async function buildNetboot(name: string, parent: pulumi.Resource, args: 
     { parent, additionalSecretOutputs: ["stdout"], ...naming.options },
   );
   const removed = await previewRemoval(spec, access);
-  await runBootServer(planned, { parent, access, kubeconfig, removed });
+  const published = await runBootServer(planned, { parent, access, kubeconfig, removed });
+  const rollout = await rollOut(
+    { name, parent, spec, folder, seeds, kubeconfig, firstReboot: made.firstReboot },
+    { ...files, ...identity },
+    published,
+  );
+
+  if (pulumi.runtime.isDryRun()) {
+    const written = `\`pulumi up\` will write the seeds in ${folder}.`;
+    const text = [
+      ...(folder ? [rollout.words ? written : `${written} No host changes until it next boots.`] : []),
+      ...(rollout.words ? [rollout.words] : []),
+    ].join("\n");
+    if (text) void pulumi.log.info(text, parent);
+  } else if (seeds && !planned) {
+    const served = `Serve ${folder} to the boot network. Hosts take it when they next boot.`;
+    pulumi
+      .all([kubeconfig, rollout.done])
+      .apply(([text]) =>
+        pulumi.log.info([served, ...nextCommand(text, pulumi.getStack())].join("\n"), parent),
+      );
+  }
 
   return {
     kubeconfig,

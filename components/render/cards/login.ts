@@ -96,7 +96,7 @@ function despiteDefaultUser(
   };
 }
 
-/** Adds the account of `ssh.user`. It needs root on a card, but not under netboot, where Bramble never logs in. */
+/** Adds the account of `ssh.user`. It needs root on a card, but under netboot a snippet may limit its sudo. */
 export function withLogin(
   config: CloudConfig,
   node: NodeSpec,

@@ -7,7 +7,7 @@ import type { schema } from "../../config/schema";
 import { distributionOf } from "../../software";
 import { seedKinds, type NetbootedSpec, serverCount, templateOf } from "./templates";
 
-const noLogin = "Bramble never logs in to a netbooted host.";
+const noLogin = "Bramble logs in to a netbooted host only for `reboot`, on port 22 and with no password.";
 const useHelmChart =
   "A rebuild would lose it. Put a HelmChart (helm.cattle.io/v1) in `manifests`, which k3s installs.";
 const bootNetwork =
@@ -32,23 +32,24 @@ export function checkKeys(config: z.output<typeof schema>): Finding[] {
     ],
     ["charts", Object.keys(config.charts).length, useHelmChart],
     ["metallb", config.metallb, useHelmChart],
-    ["api.tunnel", config.api.tunnel, noLogin],
-    ["adopt", config.adopt, noLogin],
-    ["reboot", config.reboot !== undefined, "Reboot the hosts yourself, one at a time."],
-    ["maxUnavailable", config.maxUnavailable !== 1, "Hosts take a change when you reboot them."],
+    ["api.tunnel", config.api.tunnel, "This machine must reach the API itself."],
+    ["adopt", config.adopt, "A netbooted host joins only this stack's cluster."],
     [
       "restore",
       restore.snapshot ?? restore.survivor,
       "A lost cluster is rebuilt empty, with the `manifests`.",
     ],
-    ["uninstall", uninstall.deleteVolumes || uninstall.deleteSnapshots, noLogin],
+    [
+      "uninstall",
+      uninstall.deleteVolumes || uninstall.deleteSnapshots,
+      "Nothing is uninstalled from a netbooted host.",
+    ],
     [
       "firewall: refuse",
       unserved && config.firewall === "refuse",
       "No host is seen at preview. Use `open` or `ignore`.",
     ],
     ["ssh.port", unserved && ssh.port, noLogin],
-    ["ssh.privateKeyPath", unserved && ssh.privateKeyPath, noLogin],
     ["ssh.sudoPassword", unserved && ssh.sudoPassword, noLogin],
     ["firstBoot.interface", firstBoot.interface, bootNetwork],
     ["firstBoot.gateway", firstBoot.gateway, bootNetwork],
@@ -182,9 +183,43 @@ function checkRoles(spec: NetbootedSpec): Finding[] {
   ];
 }
 
+function checkReboot({ reboot, firstBoot, netboot }: NetbootedSpec): Finding[] {
+  if (reboot === undefined) return [];
+  const findings: Finding[] = [];
+  if (firstBoot.authorizedKeys.length === 0) {
+    findings.push(
+      refusal({
+        code: "reboot-needs-login",
+        key: "reboot",
+        cause: "it logs in to each netbooted node, and without firstBoot.authorizedKeys they have no login.",
+        remedy: [
+          "Take `reboot` out, and set firstBoot.authorizedKeys and ssh.user. Hosts get the login when they next boot,",
+          "so reboot those that run yourself, one at a time, each once the last is Ready. From then on `reboot` works.",
+        ],
+      }),
+    );
+  }
+  if (serverCount(netboot) < 3 && !netboot.candidateDisk) {
+    findings.push(
+      refusal({
+        code: "reboot-loses-cluster",
+        key: "reboot",
+        cause:
+          "the only server has etcd's data in memory, so its reboot would lose every object of the cluster.",
+        remedy: [
+          "Take `reboot` out. If you reboot the hosts yourself, the cluster is rebuilt with only the `manifests`.",
+          "A cluster outlives a reboot if it was built with three servers, or with netboot.candidateDisk.",
+        ],
+      }),
+    );
+  }
+  return findings;
+}
+
 export const checkNetboot = (spec: NetbootedSpec): Finding[] => [
   ...checkCandidates(spec),
   ...checkServers(spec),
   ...checkRoles(spec),
+  ...checkReboot(spec),
   ...distributionOf(spec).checkFounding(spec),
 ];

@@ -87,7 +87,11 @@ function bundleFor(spec: NetbootedSpec, template: NodeSpec, materials: PayloadMa
     script("netboot/units/cleared.conf"),
   );
   const manifests = isServer(node) ? stagedManifests(spec, materials.manifests, materials.tokens.agent) : [];
-  const { plain, secret } = renderBundle(spec, node, materials, [gate, ...manifests]);
+  // A new value of `reboot` makes no new seed, which would push the one before it off the boot server.
+  const { plain, secret } = renderBundle({ ...spec, reboot: undefined }, node, materials, [
+    gate,
+    ...manifests,
+  ]);
   return {
     ...plain,
     ...secret,

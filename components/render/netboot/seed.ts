@@ -1,5 +1,6 @@
 // What cloud-init fetches.
 import { createHmac } from "node:crypto";
+import { parse } from "yaml";
 import { type Finding, warning } from "../../base/findings";
 import { mayBeSecret } from "../../config/secrets";
 import { formatUserData, formatYaml, installing } from "../../model/user-data";
@@ -47,6 +48,9 @@ export function checkAgentSecrets(spec: NetbootedSpec): Finding[] {
 
 /** The first line of the meta-data, by which a folder is known to be this stack's. */
 export const signature = (stack: string): string => `# Written by Bramble for ${stack}\n`;
+
+/** What tells a seed from any other, and what cloud-init records of the one that a host booted. */
+export const instanceIdOf = (seed: Seed): string => parse(seed["meta-data"])["instance-id"];
 
 export function renderSeed(
   spec: NetbootedSpec,

@@ -14,15 +14,33 @@ const draw = (seed, purpose, count) =>
 /** Lines that mark progress: a resource begins or ends, or a node says what it is doing. */
 const milestone = /command:local:Command .*(\(0s\) $|created|updated|[);] [abc]: )/;
 
-/** Runs `pulumi up`, and at a point that the seed picks, kills it or cuts a host's power. Returns what it did. */
-async function interrupt(stack, hosts, seed, milestones) {
-  const victim = [...hosts, ...hosts.map(() => "pulumi")][draw(seed, "victim", hosts.length * 2)];
-  let left = draw(seed, "point", milestones);
-  const pulumi = spawn(lab.cli, ["run", ...stack.command("up", "--yes", "--skip-preview")], {
+const startUp = (stack) =>
+  spawn(lab.cli, ["run", ...stack.command("up", "--yes", "--skip-preview")], {
     cwd: lab.checkout,
     detached: true,
     stdio: ["ignore", "pipe", "ignore"],
   });
+
+/** Runs `pulumi up`, and kills it once it prints a line that fits. */
+export async function killAt(stack, pattern) {
+  const pulumi = startUp(stack);
+  const ended = once(pulumi, "exit");
+  const lines = [];
+  for await (const line of createInterface(pulumi.stdout)) {
+    lines.push(line);
+    if (pattern.test(line)) break;
+  }
+  assert.match(lines.at(-1), pattern, lines.join("\n"));
+  killTree(pulumi.pid);
+  await ended;
+  await lab.run(["pulumi", "cancel", "--yes", "--stack", stack.name]);
+}
+
+/** Runs `pulumi up`, and at a point that the seed picks, kills it or cuts a host's power. Returns what it did. */
+async function interrupt(stack, hosts, seed, milestones) {
+  const victim = [...hosts, ...hosts.map(() => "pulumi")][draw(seed, "victim", hosts.length * 2)];
+  let left = draw(seed, "point", milestones);
+  const pulumi = startUp(stack);
   const ended = once(pulumi, "exit");
   let point;
   for await (const line of createInterface(pulumi.stdout)) {

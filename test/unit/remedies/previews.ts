@@ -2,11 +2,13 @@
 // Their remedies are followed as far as a preview that refuses nothing. Each row has the code, a function that gives
 // the findings for a config, the config that is refused, the words of the remedy, and the config that follows them.
 import { readInputs } from "../../../components/plan/inputs";
+import { checkRollout } from "../../../components/plan/rollout";
 import { renderBundle } from "../../../components/render/bundle";
 import { renderCards } from "../../../components/render/cards/card";
 import { checkFolder } from "../../../components/render/netboot/folder";
 import { blankBootServer, bootPlanOf } from "../support/boot-server";
 import { keyOf } from "../support/cards";
+import { login, shelfOf, wantedOf } from "../support/shelf";
 import { addressOf, blankHost, entries, healthy, materials, planOf, specOf } from "../support/world";
 
 const k3s = { version: "v1.34.3+k3s1", nodes: entries("s1", "a2") };
@@ -76,6 +78,8 @@ const withNode = (base, name, keys) => ({
 });
 const network = (podCidr, serviceCidr) => ({ network: { podCidr, serviceCidr } });
 const netboot = (keys) => ({ netboot: { candidates, ...keys } });
+const oneServer = (label) => netboot({ candidates: ["192.0.2.11"], candidateDisk: label && { label } });
+const onShelf = (running) => (config) => checkRollout(shelfOf(running), wantedOf(config));
 const fixed = (address, gateway = "192.0.2.1") => withNode(k3s, "s1", { firstBoot: { address, gateway } });
 const named = (...addresses) => ({
   nodes: Object.fromEntries(
@@ -127,6 +131,10 @@ export const previewCases = [
   ["unfit-candidate", onNetboot, netboot({ candidates: ["a", "a"] }), /List each host once/, netboot({ candidates: ["a"] })],
   ["netboot-needs-ipv4", onNetboot, network("fd00:50::/56,10.50.0.0/16", "fd00:43::/112,10.43.0.0/16"), /Put the IPv4 ranges first/,
     network("10.50.0.0/16,fd00:50::/56", "10.43.0.0/16,fd00:43::/112")],
+  ["reboot-needs-login", onNetboot, { reboot: 1 }, /Take `reboot` out, and set firstBoot.authorizedKeys and ssh.user/, login],
+  ["reboot-loses-cluster", onNetboot, { ...login, ...oneServer(), reboot: 1 }, /Take `reboot` out/, { ...login, ...oneServer() }],
+  ["election-changed", onShelf({}), netboot({ candidates: ["a", "b", "c"] }), /Put the earlier value back/, {}],
+  ["reboot-leaves-data", onShelf(oneServer("old")), { ...oneServer("new"), reboot: 1 }, /Put the earlier netboot.candidateDisk back/, { ...oneServer("old"), reboot: 1 }],
   ["too-few-candidates", onNetboot, netboot({ servers: 5 }), /Lower it/, netboot({ servers: 3 })],
   ["even-servers", onNetboot, netboot({ servers: 2 }), /Use an odd number/, netboot({ servers: 3 })],
   ["folders-differ", onNetboot, { serverConfig: dataDir }, /Give both the same/, { serverConfig: dataDir, agentConfig: dataDir }],

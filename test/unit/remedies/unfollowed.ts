@@ -18,6 +18,9 @@ export const unfollowed = {
     "no-release",
     "no-room-for-image",
     "port-in-use",
+    "reboot-into-generation",
+    "shelf-not-found",
+    "shelf-not-whole",
   ],
   "It guards a netboot stack's saved state, and the simulation builds only over SSH.": [
     "candidates-changed",
