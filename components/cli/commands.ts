@@ -7,6 +7,10 @@ const stackFlags: Record<string, Flag> = {
   "config-file": { value: "FILE", help: "the stack's config, if not Pulumi.STACK.yaml" },
 };
 const json: Flag = { help: "print the result as JSON" };
+const sudoPasswordFile: Flag = {
+  value: "FILE",
+  help: "a file with the password, for hosts whose sudo wants one",
+};
 
 export const commands: Record<string, Command> = {
   init: {
@@ -17,10 +21,7 @@ export const commands: Record<string, Command> = {
       "Without a terminal, set PULUMI_CONFIG_PASSPHRASE to a passphrase for the stack's secrets.",
     flags: {
       servers: { value: "COUNT", help: "how many of the first hosts become servers, if not one" },
-      "sudo-password-file": {
-        value: "FILE",
-        help: "a file with the password, for hosts whose sudo wants one",
-      },
+      "sudo-password-file": sudoPasswordFile,
       json,
     },
     load: () => require("./init"),
@@ -77,5 +78,20 @@ export const commands: Record<string, Command> = {
     summary: "Write each node's cloud-init files, for its boot partition or for Multipass",
     flags: { json, ...stackFlags },
     load: () => require("./cards"),
+  },
+
+  eeprom: {
+    operands: ["[USER@]HOST..."],
+    summary: "Set each Pi 4 or 5 to boot from the network, and print its MAC address",
+    details:
+      "It shows the change, and asks before it writes. The card stays in the boot order, and no Pi is rebooted.\n" +
+      "Writing also installs the bootloader of the Pi's rpi-eeprom package.",
+    flags: {
+      yes: { short: "y", help: "write without asking" },
+      "network-first": { help: "try the network before the card and the other devices, and not after them" },
+      "sudo-password-file": sudoPasswordFile,
+      json,
+    },
+    load: () => require("./eeprom"),
   },
 };

@@ -21,3 +21,15 @@ export function askSecret(question: string): Promise<string> {
     });
   });
 }
+
+/** Only "y" and "yes" agree. Ctrl-C and Ctrl-D do not. */
+export function confirm(question: string): Promise<boolean> {
+  const reader = createInterface({ input: process.stdin, output: process.stderr });
+  return new Promise((resolve) => {
+    reader.once("close", () => resolve(false));
+    reader.question(question, (answer) => {
+      resolve(/^y(es)?$/i.test(answer.trim()));
+      reader.close();
+    });
+  });
+}
