@@ -1,7 +1,7 @@
 """Keeps a list of the machines that ask to boot, for `bramble status`. It only listens, and never sends.
 
-dnsmasq logs the MAC address of a machine that it ignores, but not the option that holds a Pi's serial number.
-Each line of the list has a MAC address, a kind, a serial number or "-", and the host's uptime at the latest request.
+dnsmasq logs the MAC address of a machine that it ignores, but not the option with a Pi's serial number.
+A line of the list has a MAC address, a kind, a serial number or "-", and the uptime at its latest request.
 """
 
 import os
@@ -39,7 +39,7 @@ def pi_kind(mac, guid):
 
 
 def read_request(packet):
-    """Returns the MAC address, the kind and the serial number, or None if the packet is no request to boot."""
+    """Returns the MAC address, the kind and the serial number, or None if it is no request to boot."""
     if packet[:3] != b"\x01\x01\x06" or packet[236:240] != COOKIE:
         return None
     options = options_of(packet)
@@ -68,7 +68,8 @@ def remember(machines, request, uptime):
 def main(path):
     listener = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    # Every socket gets its own copy of a broadcast. Bound to any other address, this one would take packets from dnsmasq.
+    # Every socket gets its own copy of a broadcast. Bound to any other address, this one would take
+    # packets from dnsmasq.
     listener.bind(("255.255.255.255", 67))
 
     with open(path, "a+", encoding="ascii") as earlier:

@@ -1,9 +1,9 @@
-"""Asks for what a machine's boot loader asks for, and prints what it got as JSON. It runs as root on a lab host.
+"""Asks for what a machine's boot loader asks for, and prints what it got as JSON.
 
-usage: boot-client.py MODEL SERIAL [ask]
+usage: boot-client.py MODEL SERIAL [ask], as root on a lab host
 
-MODEL is pi3, pi4, pi5, bios, uefi or ipxe. With `ask`, it stops after DHCP. The Pis follow Raspberry Pi's documentation
-of network booting and of config.txt, and the PCs the PXE specification. No firmware's code is in it.
+MODEL is pi3, pi4, pi5, bios, uefi or ipxe. With `ask`, it stops after DHCP. The Pis follow Raspberry Pi's
+documentation of network booting and of config.txt, and the PCs follow PXE. No firmware's code is in it.
 """
 
 import hashlib
@@ -28,7 +28,8 @@ model, serial = sys.argv[1], bytes.fromhex(sys.argv[2])
 with open(f"/sys/class/net/{INTERFACE}/address", encoding="ascii") as file:
     mac = bytes.fromhex(file.read().strip().replace(":", ""))
 if model == "pi3":
-    # A Pi 3 makes its MAC address from its serial number. Only DHCP says this one: the frames have the host's own.
+    # A Pi 3 makes its MAC address from its serial number. Only DHCP says this one:
+    # the frames have the host's own.
     mac = bytes.fromhex("b827eb") + serial[1:]
 result = {"offers": [], "files": {}, "missing": []}
 
@@ -66,7 +67,16 @@ def exchange(kind, target, own="0.0.0.0", more=None):
         **(more or {}),
     }
     transaction = os.urandom(4)
-    packet = b"\1\1\6\0" + transaction + b"\0\0\x80\0" + socket.inet_aton(own) + bytes(12) + mac + bytes(202) + COOKIE
+    packet = (
+        b"\1\1\6\0"
+        + transaction
+        + b"\0\0\x80\0"
+        + socket.inet_aton(own)
+        + bytes(12)
+        + mac
+        + bytes(202)
+        + COOKIE
+    )
     packet += b"".join(bytes([code, len(value)]) + value for code, value in options.items()) + b"\xff"
 
     answers, deadline = [], time.monotonic() + 2

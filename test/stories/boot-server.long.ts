@@ -11,6 +11,8 @@ import { existing, fetchUrl, install, on, useHosts, withRole } from "./support/h
 import { Stack } from "./support/stack";
 import { problemsIn, statusOf } from "./support/status";
 
+const curlSays = { notFound: 68, accessViolation: 69 };
+
 describe("a boot server", function () {
   this.bail(true);
   const [server, candidate, agent, stranger] = useHosts(4);
@@ -32,7 +34,10 @@ describe("a boot server", function () {
 
   async function assertHostsOwnWork() {
     assert.equal((await fetchUrl(`http://${address}/`)).status, 200);
-    assert.equal(await on(server, "systemctl is-active pihole; stat -c %U /var/lib/nginx/body"), "active\nwww-data");
+    assert.equal(
+      await on(server, "systemctl is-active pihole; stat -c %U /var/lib/nginx/body"),
+      "active\nwww-data",
+    );
   }
 
   before(async () => {
@@ -51,7 +56,9 @@ describe("a boot server", function () {
   });
   afterEach(async function () {
     if (this.currentTest.state !== "failed") return;
-    const journal = await lab.ssh(server, "journalctl -u 'bramble-*' -u k3s-bootstrap -n 60 -o cat", { root: true });
+    const journal = await lab.ssh(server, "journalctl -u 'bramble-*' -u k3s-bootstrap -n 60 -o cat", {
+      root: true,
+    });
     console.log(journal.stdout);
   });
   after(() => stack.discard());
@@ -103,8 +110,11 @@ describe("a boot server", function () {
       assert.equal(await statusCode(agent, seed + name), "200");
     for (const name of ["candidate/user-data", "../arm64/../seed/candidate/user-data", "candidate", ""])
       assert.equal(await statusCode(agent, seed + name), "404", name);
-    const byTftp = await lab.ssh(agent, `curl -sS --path-as-is tftp://${address}/../seed/candidate/user-data`);
-    assert.match(byTftp.stderr, /Access Violation/i);
+    const byTftp = await lab.ssh(
+      agent,
+      `curl -sS --path-as-is tftp://${address}/../seed/candidate/user-data`,
+    );
+    assert.equal(byTftp.status, curlSays.accessViolation, byTftp.stderr);
     for (const user of ["pi", "www-data", "dnsmasq -g bramble-boot"])
       await on(server, `! runuser -u ${user} -- cat /srv/bramble/current/seed/candidate/user-data`);
     assert.doesNotMatch(stack.transcript, /PRIVATE KEY/);
@@ -113,12 +123,15 @@ describe("a boot server", function () {
   it("gives an unlisted machine no answer and no file, and shows it in status", async () => {
     assert.deepEqual(await answersTo(stranger, "pi5"), [router]);
     const byTftp = await lab.ssh(stranger, `curl -sS tftp://${address}/cmdline.txt`);
-    assert.match(byTftp.stderr, /File Not Found/i);
+    assert.equal(byTftp.status, curlSays.notFound, byTftp.stderr);
     const status = await statusOf(stack, 1);
     assert.deepEqual(problemsIn(status), ["api-down"]);
     // Other stories' machines share this network.
     const ignored = status.bootServer.ignored.map(({ mac }) => mac);
-    assert.deepEqual([stranger, agent].map(macOf).filter((mac) => ignored.includes(mac)), [macOf(stranger)]);
+    assert.deepEqual(
+      [stranger, agent].map(macOf).filter((mac) => ignored.includes(mac)),
+      [macOf(stranger)],
+    );
     assert.match((await stack.bramble("status")).stdout, new RegExp(`${macOf(stranger)} +${serial} +Pi 5`));
     assert.match((await stack.bramble("logs", "boot", "--lines", "200")).stdout, /proxy-ignored/);
   });
@@ -136,7 +149,8 @@ describe("a boot server", function () {
     stack.config.netboot.machines.pop();
     stack.config.netboot.anyPi = true;
     await stack.up();
-    for (const model of ["bios", "uefi", "ipxe"]) assert.deepEqual(await answersTo(stranger, model), [router]);
+    for (const model of ["bios", "uefi", "ipxe"])
+      assert.deepEqual(await answersTo(stranger, model), [router]);
     assert.doesNotMatch(await seedOf(stranger), /PRIVATE KEY-/);
   });
 
@@ -148,7 +162,10 @@ describe("a boot server", function () {
     await stack.up();
     assert.deepEqual(await answersTo(stranger, "pi5"), [router]);
     assert.match(await seedOf(agent), /TIME_ZONE=Europe\/Paris/);
-    assert.equal(await on(agent, `curl -fsS tftp://${address}/${first}/cmdline.txt`), begun.commandLine.trim());
+    assert.equal(
+      await on(agent, `curl -fsS tftp://${address}/${first}/cmdline.txt`),
+      begun.commandLine.trim(),
+    );
     assert.doesNotMatch(await on(agent, `curl -fsS ${seedUrl(begun)}user-data`), /TIME_ZONE=Europe/);
   });
 
@@ -160,7 +177,10 @@ describe("a boot server", function () {
   });
 
   it("reports drift, and mends it", async () => {
-    await on(server, "systemctl stop bramble-nginx; rm /srv/bramble/tftp/* /srv/bramble/previous/tftp/cmdline.txt; ufw delete allow 69/udp");
+    await on(
+      server,
+      "systemctl stop bramble-nginx; rm /srv/bramble/tftp/* /srv/bramble/previous/tftp/cmdline.txt; ufw delete allow 69/udp",
+    );
     const preview = await stack.preview();
     for (const drift of [/bramble-nginx.service is not running/, /tftp was changed/, /ufw lacks rules/])
       assert.match(preview, drift);
@@ -210,7 +230,12 @@ describe("a boot server", function () {
 
   async function assertUninstalled() {
     assert.deepEqual(await answersTo(agent, "pi4"), [router]);
-    const paths = ["/srv/bramble", "/var/lib/bramble", "/etc/systemd/system/bramble-*.service", "/usr/local/*/bramble*"];
+    const paths = [
+      "/srv/bramble",
+      "/var/lib/bramble",
+      "/etc/systemd/system/bramble-*.service",
+      "/usr/local/*/bramble*",
+    ];
     assert.deepEqual(await existing(server, ...paths), []);
     assert.equal(await on(server, "getent passwd bramble-boot || getent group bramble-boot || true"), "");
     assert.equal(await on(server, "ufw show added"), rules);

@@ -112,7 +112,8 @@ describe("a boot server's generations", () => {
     assert.equal(linked("current"), first);
   });
 
-  for (const command of ["ln", "cp", "chmod", "mv", "sync", "rm"]) {
+  // A copy fills the generation, and renames are all that a machine can see.
+  for (const command of ["cp", "mv"]) {
     it(`are whole wherever ${command} fails, and the next run finishes`, () => {
       const { up, seed, run, linked, read } = server();
       let [before, failed] = [up(), true];

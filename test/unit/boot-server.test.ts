@@ -32,6 +32,7 @@ describe("a boot server's config", () => {
     [{}, { nodes: entries("b8", "b9") }, /^nodes: .*\n.*Only one host/],
     [{}, { nodes: entries("b9", "a2") }, /^nodes: .*\n.*Only one host/],
     [{}, { nodes: { b9: { ...entries("b9").b9, labels: { a: "b" } } } }, /role bootserver has no use for it/],
+    [{}, { nodes: { b9: { ...entries("b9").b9, firstBoot: { gateway: "192.0.2.1" } } } }, /has no cards/],
   ]) {
     it(`is refused with ${message}`, () => {
       const { refusals } = judge(configWith(netboot, config));

@@ -29,7 +29,12 @@ describe("`bramble check`", () => {
   }
 
   it("passes the project's own stack files", () => {
-    for (const file of ["Pulumi.dev.yaml", "Pulumi.kubeadm.yaml", "examples/three-pis.yaml"])
+    for (const file of [
+      "Pulumi.dev.yaml",
+      "Pulumi.kubeadm.yaml",
+      "examples/three-pis.yaml",
+      "examples/netboot.yaml",
+    ])
       assert.deepEqual(found(fs.readFileSync(path.join(root, file))), [], file);
   });
 

@@ -16,7 +16,7 @@ describe("docs/stack.schema.json", () => {
   });
 
   it("accepts the project's own stack files", () => {
-    for (const file of ["Pulumi.dev.yaml", "examples/three-pis.yaml"])
+    for (const file of ["Pulumi.dev.yaml", "examples/three-pis.yaml", "examples/netboot.yaml"])
       assert.ok(validate(parse(fs.readFileSync(path.join(root, file), "utf8"))), file);
   });
 

@@ -3,7 +3,8 @@ import { isIP } from "node:net";
 import { type Finding, refusal } from "../../base/findings";
 import { listed } from "../../base/lists";
 import { contains } from "../../config/ranges";
-import type { Spec } from "../../config/schema";
+import type { NodeSpec, Spec } from "../../config/schema";
+import { isSet } from "../../config/shape";
 import { describe } from "../../model/describe";
 import type { ReachableNode, Situation } from "../../model/situation";
 import { factsOf } from "./facts";
@@ -18,6 +19,19 @@ const isCandidate = (name: string, address: string): Finding =>
     remedy: "Take it off the list.",
   });
 
+function checkFirstBoot({ name, firstBoot }: NodeSpec): Finding[] {
+  if (!Object.values(firstBoot).some(isSet)) return [];
+  return [
+    refusal({
+      code: "key-unused-by-role",
+      node: name,
+      key: `nodes.${name}.firstBoot`,
+      cause: "a netboot stack has no cards, so its boot server has no use for it.",
+      remedy: "Take it out.",
+    }),
+  ];
+}
+
 export function check(spec: Spec): Finding[] {
   const { candidates } = netbootOf(spec);
   const names = candidates.filter((candidate) => !isIP(candidate));
@@ -29,6 +43,7 @@ export function check(spec: Spec): Finding[] {
   });
   return [
     ...(names.length > 0 ? [byName] : []),
+    ...spec.nodes.flatMap(checkFirstBoot),
     ...spec.nodes
       .filter(({ address, host }) => candidates.includes(address ?? host))
       .map(({ name, address, host }) => isCandidate(name, address ?? host)),

@@ -14,18 +14,24 @@ export const serial = "0a1b2c3d";
 export const pi3Mac = "b8:27:eb:1b:2c:3d";
 
 /** What `host` gets when it boots as that model. */
-export const bootAs = async (host, model) => JSON.parse(await on(host, `python3 - ${model} ${serial}`, client));
+export const bootAs = async (host, model) =>
+  JSON.parse(await on(host, `python3 - ${model} ${serial}`, client));
 
 /** The servers that answer its DHCP request. */
 export const answersTo = async (host, model) =>
-  JSON.parse(await on(host, `python3 - ${model} ${serial} ask`, client)).offers.map(({ server }) => server).sort();
+  JSON.parse(await on(host, `python3 - ${model} ${serial} ask`, client))
+    .offers.map(({ server }) => server)
+    .sort();
 
 /** The value of a word such as `bramble.root=` in what the machine was given. */
 export const argument = ({ commandLine }, name) => commandLine.split(` ${name}=`)[1].split(/\s/)[0];
 
 /** Boots `host` as a Pi 3B+, 4 and 5 in turn. Each must get the image's own files, and a root with the promised hash. */
 export async function assertPisBoot(host, server) {
-  const sums = await on(server, "cd /srv/bramble/images/arm64-*/firmware; sha256sum -- *.*8* initramfs8 *.elf *.dat *.bin *.dtb");
+  const sums = await on(
+    server,
+    "cd /srv/bramble/images/arm64-*/firmware; sha256sum -- *.*8* initramfs8 *.elf *.dat *.bin *.dtb",
+  );
   for (const [model, count] of Object.entries({ pi3: 8, pi4: 7, pi5: 5 })) {
     const got = await bootAs(host, model);
     assert.equal(Object.keys(got.files).length, count, JSON.stringify(got));
