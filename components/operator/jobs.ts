@@ -5,6 +5,7 @@ import type { ShelfAccess } from "../remote/shelf";
 import type { SurveyRequest } from "../remote/survey";
 import type { Target } from "../remote/target";
 import type { SettingsOf } from "../remote/visit";
+import type { KubeObject } from "../workloads/objects";
 
 /** What each operation reads, as JSON, from its standard input. */
 export interface Jobs {
@@ -44,6 +45,7 @@ export interface Jobs {
   kubeconfig: { servers: Target[]; name: string };
   /** Without `neededBy`, the run goes on after the deadline. */
   "await-traefik": { servers: Target[]; seconds: number; neededBy?: string };
+  "hand-over": { servers: Target[]; objects: KubeObject[] };
 }
 
 /** Stacks have stored a node's runtime settings, and the digest of several nodes', under the name `orders`. */
@@ -70,6 +72,7 @@ export interface Shown {
   retire: { deletes?: string };
   kubeconfig: Orders & { endpoint: string; serverName: string };
   "await-traefik": object;
+  "hand-over": object;
   "note-boots": { reboot: string };
   "roll-out": { reboot: string };
 }

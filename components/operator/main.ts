@@ -19,6 +19,7 @@ const operations: {
   retire: () => (require("./retire") as typeof import("./retire")).retire,
   kubeconfig: () => (require("./kubeconfig") as typeof import("./kubeconfig")).kubeconfig,
   "await-traefik": () => (require("./traefik") as typeof import("./traefik")).awaitTraefik,
+  "hand-over": () => (require("./hand-over") as typeof import("./hand-over")).handOver,
   "note-boots": () => (require("./rollout") as typeof import("./rollout")).noteBoots,
   "roll-out": () => (require("./rollout") as typeof import("./rollout")).rollOut,
   "check-destroy": () => (require("./destroy") as typeof import("./destroy")).checkDestroy,

@@ -38,7 +38,7 @@ async function build(name: string, parent: pulumi.Resource, args: ClusterArgs) {
   const retired = retire(context, roster, labelled);
   const access = kubeconfig(context, retired);
   const tunnel = usesTunnel(context);
-  const workloads = deployWorkloads(context, {
+  const workloads = await deployWorkloads(context, {
     kubeconfig: access,
     tunnel,
     cluster: roster,

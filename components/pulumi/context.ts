@@ -52,5 +52,8 @@ const shortDigest = (value: unknown): string =>
   createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 16);
 
 export interface Prepared extends Context {
+  /** The objects to apply. */
   manifests: KubeObject[];
+  /** The objects that `handOver` names. */
+  handedOver: KubeObject[];
 }

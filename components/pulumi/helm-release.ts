@@ -3,6 +3,8 @@ import { dirname, join, relative } from "node:path";
 import type { ChartSpec } from "../config/keys/workloads";
 import { KubeResource } from "./kube-object";
 
+export const releaseType = "kubernetes:helm.sh/v3:Release";
+
 /** Relative, because it is an input: another laptop must see no diff. */
 const keepData = () =>
   relative(
@@ -43,5 +45,5 @@ export function helmRelease(
     timeout: release.timeoutSeconds,
     postrender: release.keepsData ? keepData() : undefined,
   };
-  return new KubeResource("kubernetes:helm.sh/v3:Release", id, inputs, options);
+  return new KubeResource(releaseType, id, inputs, options);
 }

@@ -1,17 +1,18 @@
 import * as pulumi from "@pulumi/pulumi";
+import { managerAnnotation } from "../workloads/live";
 import { groupOf, type KubeObject } from "../workloads/objects";
 
 /** One field manager for every stack, so that a new stack can take the objects over. */
-const management = { "pulumi.com/patchFieldManager": "bramble", "pulumi.com/patchForce": "true" };
+const management = { [managerAnnotation]: "bramble", "pulumi.com/patchForce": "true" };
 
 const versions = ["v1", "v2", "v3"].flatMap((major) =>
   ["", "alpha1", "alpha2", "alpha3", "beta1", "beta2", "beta3"].map((suffix) => major + suffix),
 );
 
-const typeOf = (object: KubeObject, version: string) =>
-  `kubernetes:${groupOf(object) || "core"}/${version}:${object.kind}`;
-
 const versionOf = ({ apiVersion }: KubeObject) => apiVersion.replace(/.*\//, "");
+
+export const typeOf = (object: KubeObject, version = versionOf(object)): string =>
+  `kubernetes:${groupOf(object) || "core"}/${version}:${object.kind}`;
 
 /** The version is part of a resource's type. Without these, a new one would apply the object, and then delete it. */
 export const otherVersions = (object: KubeObject): pulumi.Alias[] =>
@@ -33,7 +34,7 @@ export function kubeObject(
   const inputs: pulumi.Inputs = { ...object, metadata: { ...object.metadata, annotations } };
   const hidden = object.apiVersion === "v1" && object.kind === "Secret" ? ["data", "stringData"] : [];
   for (const key of hidden) inputs[key] &&= pulumi.secret(inputs[key]);
-  return new KubeResource(typeOf(object, versionOf(object)), name, inputs, {
+  return new KubeResource(typeOf(object), name, inputs, {
     ...options,
     additionalSecretOutputs: hidden,
   });

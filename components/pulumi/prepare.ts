@@ -39,6 +39,19 @@ export async function prepare(name: string, parent: pulumi.Resource, args: Clust
 
   const known = pulumi.unsecret(pulumi.all([identity.settled, resolved.settled]).apply(() => true));
   const whenSettled = <T>(value: pulumi.Input<T>) => known.apply(() => value) as pulumi.Output<T>;
-  const manifests = withRevisions(inputs.manifests.objects, identity.digestKey);
-  return { ...loaded, name, parent, whenSettled, spec, owner: identity.owner, records, manifests };
+  // A pod's revision still counts a ConfigMap that is handed over, or the hand-over would restart the pod.
+  const objects = withRevisions(inputs.manifests.objects, identity.digestKey);
+  const handedOver = objects.filter(inputs.manifests.isHandedOver);
+  const manifests = objects.filter((object) => !handedOver.includes(object));
+  return {
+    ...loaded,
+    name,
+    parent,
+    whenSettled,
+    spec,
+    owner: identity.owner,
+    records,
+    manifests,
+    handedOver,
+  };
 }

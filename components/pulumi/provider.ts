@@ -17,8 +17,8 @@ const connectSeconds = 10;
 export const usesTunnel = (context: Context): boolean =>
   Boolean(context.spec.api.tunnel ?? serverTargets(context).some(hasJumpHost));
 
-const hasWorkloads = ({ spec, manifests }: Prepared): boolean =>
-  [spec.bootstrapHttp, manifests, spec.charts, addOnsOf(spec)].some(isSet);
+const hasWorkloads = ({ spec, manifests, handedOver }: Prepared): boolean =>
+  [spec.bootstrapHttp, manifests, handedOver, spec.charts, addOnsOf(spec)].some(isSet);
 
 /** The provider says only that the cluster is unreachable, and knows no remedy. */
 function warnIfUnreachable(context: Context, kubeconfig: string): void {

@@ -10,6 +10,7 @@ import { isKept, stageOf, type stages, withChartNamespaces } from "../workloads/
 import { traefikUsers } from "../workloads/traefik";
 import { withWaits } from "../workloads/waits";
 import { type Prepared, serverTargets } from "./context";
+import { handOver } from "./hand-over";
 import { helmRelease } from "./helm-release";
 import { kubeObject, otherVersions } from "./kube-object";
 import { watchLoadBalancers } from "./load-balancers";
@@ -31,10 +32,10 @@ type After = (...dependsOn: pulumi.Resource[]) => pulumi.CustomResourceOptions;
 type Phase = (after: After) => pulumi.Resource[];
 
 /** Returns the resources that are made last. */
-export function deployWorkloads(
+export async function deployWorkloads(
   context: Prepared,
   { kubeconfig, tunnel, cluster, nodesDone }: Access,
-): pulumi.Resource[] {
+): Promise<pulumi.Resource[]> {
   const { parent, spec } = context;
   const provider = kubernetesProvider(context, kubeconfig, tunnel);
   const after: After = (...dependsOn) => ({ parent, provider, dependsOn, deletedWith: cluster });
@@ -53,6 +54,7 @@ export function deployWorkloads(
     provider,
     ...deployBootstrapHttp(context, (...dependsOn) => after(...addOns, ...dependsOn)),
     ...inTurn(addOns, userPhases(context, nodesDone)),
+    ...(await handOver(context, { parent, provider }, kubeconfig)),
   ];
 }
 
@@ -76,8 +78,10 @@ const awaitTraefik = (context: Prepared, after: pulumi.Resource, neededBy?: stri
 
 /** A resource is named after its object, not its file, so that moving it to another file changes nothing. */
 function userPhases(context: Prepared, nodesDone: pulumi.Resource): Phase[] {
-  const { name, spec, manifests } = context;
-  const objects = withChartNamespaces(manifests, spec.charts);
+  const { name, spec, manifests, handedOver } = context;
+  const objects = withChartNamespaces([...manifests, ...handedOver], spec.charts).filter(
+    (object) => !handedOver.includes(object),
+  );
   const users = traefikUsers(spec, manifests);
   const traefik = users ? [awaitTraefik(context, nodesDone, users.neededBy)] : [];
   const apply =
@@ -93,7 +97,8 @@ function userPhases(context: Prepared, nodesDone: pulumi.Resource): Phase[] {
           }),
         );
   const charts: Phase = (after) =>
-    sortedEntries(spec.charts).map(([release, chart]) => {
+    sortedEntries(spec.charts).flatMap(([release, chart]) => {
+      if (spec.handOver.charts.includes(release)) return [];
       const isSecret = (key: string) => mayBeSecret(spec, `charts.${release}.${key}`);
       return helmRelease(
         `${name}:${release}`,

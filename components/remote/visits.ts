@@ -94,6 +94,8 @@ export const visits = {
   "read-cluster": { settings: {}, facts: viewFacts },
   "read-kubeconfig": { settings: {}, facts: { kubeconfig: list } },
   "read-services": { settings: {}, facts: { services: text } },
+  "read-api": { settings: { METADATA_ONLY: flag }, facts: { answers: list } },
+  "patch-objects": nothing,
   "run-kubectl": nothing,
   "await-traefik": { settings: { WAIT_SECONDS: number }, facts: { missing: flag, job: list } },
 

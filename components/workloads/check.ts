@@ -4,6 +4,7 @@ import { mayBeSecret } from "../config/secrets";
 import type { LocalFiles } from "../model/bundle";
 import { checkAddOns } from "./check-add-ons";
 import { checkCharts } from "./check-charts";
+import { checkHandOver } from "./hand-over";
 
 const checkEncrypted = (spec: Spec): Finding[] =>
   Object.keys(spec.secrets)
@@ -21,5 +22,6 @@ const checkEncrypted = (spec: Spec): Finding[] =>
 export const checkWorkloads = (spec: Spec, local: LocalFiles): Finding[] => [
   ...checkEncrypted(spec),
   ...checkCharts(spec),
+  ...checkHandOver(spec),
   ...checkAddOns(spec, local.artifacts),
 ];

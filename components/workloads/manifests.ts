@@ -76,11 +76,14 @@ export interface Manifests {
   objects: KubeObject[];
   /** The file and the line. */
   placeOf(object: KubeObject): string | undefined;
+  isHandedOver(object: KubeObject): boolean;
   findings: Finding[];
 }
 
 /** The files' objects, with lists expanded and no object twice, and all that is wrong with them. */
-export function readManifests(spec: Pick<Spec, "manifests" | "secrets">): Manifests {
+export function readManifests(
+  spec: Pick<Spec, "manifests" | "secrets"> & Partial<Pick<Spec, "handOver">>,
+): Manifests {
   const findings: Finding[] = [];
   const seen = new Map<string, { object: KubeObject; place: string }>();
 
@@ -168,8 +171,7 @@ export function readManifests(spec: Pick<Spec, "manifests" | "secrets">): Manife
     });
   }
 
-  const objects = spec.manifests.flatMap((entry, index) => {
-    const key = `manifests.${index}`;
+  function readEntry(key: string, entry: string): KubeObject[] {
     if (/^https?:\/\//.test(entry)) {
       findings.push(
         refusal({
@@ -184,7 +186,14 @@ export function readManifests(spec: Pick<Spec, "manifests" | "secrets">): Manife
     return attempt(key, entry, () => list(key, entry)).flatMap((path) =>
       attempt(key, path, () => readFile(path)),
     );
-  });
+  }
+
+  const readEntries = (key: string, entries: string[]) =>
+    entries.flatMap((entry, index) => readEntry(`${key}.${index}`, entry));
+  // Each file is read once, so what is handed over comes first.
+  const handedOver = readEntries("handOver.manifests", spec.handOver?.manifests ?? []);
+  const objects = [...handedOver, ...readEntries("manifests", spec.manifests)];
+  const identities = new Set(handedOver.map(identityOf));
   const placeOf = (object: KubeObject) => seen.get(identityOf(object))?.place;
   for (const object of strayNamespaces(objects)) {
     findings.push(
@@ -196,5 +205,5 @@ export function readManifests(spec: Pick<Spec, "manifests" | "secrets">): Manife
       }),
     );
   }
-  return { objects, placeOf, findings };
+  return { objects, placeOf, isHandedOver: (object) => identities.has(identityOf(object)), findings };
 }

@@ -45,6 +45,14 @@ const metallb = z.strictObject({
     .describe("Free addresses of the nodes' network, such as `192.0.2.200-192.0.2.220` or `192.0.2.192/28`."),
 });
 
+const handOver = z.strictObject({
+  manifests: z
+    .array(line)
+    .default([])
+    .describe("Files and folders, which may lie inside a folder of `manifests`, whose objects to let go of."),
+  charts: z.array(label(53)).default([]).describe("The names of the entries of `charts` to let go of."),
+});
+
 export const clusterKeys = {
   manifests: z
     .array(line)
@@ -55,6 +63,9 @@ export const clusterKeys = {
     .default({})
     .describe("Secret. What `${secrets.NAME}` stands for in the `stringData` of a Secret in `manifests`."),
   charts: z.record(label(53), chart).default({}).describe("Helm charts, by release name."),
+  handOver: handOver
+    .prefault({})
+    .describe("What Bramble stops managing and leaves running, so that Flux or Argo CD can take it over."),
   cni: z
     .enum(["calico", "none"])
     .optional()

@@ -31,6 +31,11 @@ export function checkKeys(config: z.output<typeof schema>): Finding[] {
       "Nothing is pushed. Serve the files from the boot server, and set releaseUrl.",
     ],
     ["charts", Object.keys(config.charts).length, useHelmChart],
+    [
+      "handOver",
+      config.handOver.manifests.length,
+      "Under netboot nothing is ever deleted, so just take the files out of `manifests`.",
+    ],
     ["metallb", config.metallb, useHelmChart],
     ["api.tunnel", config.api.tunnel, "This machine must reach the API itself."],
     ["adopt", config.adopt, "A netbooted host joins only this stack's cluster."],

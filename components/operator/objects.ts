@@ -1,0 +1,89 @@
+// Looks objects and Helm releases up in the cluster, by way of a server.
+import { Failure } from "../base/findings";
+import { describe } from "../model/describe";
+import type { Target } from "../remote/target";
+import { questionSeconds, visit } from "../remote/visit";
+import type { LiveMetadata, LiveObject } from "../workloads/live";
+import { groupOf, type KubeObject } from "../workloads/objects";
+
+interface Kinds {
+  resources: { name: string; kind: string; namespaced: boolean }[];
+}
+
+interface Listing {
+  items: { metadata: LiveMetadata }[] | null;
+}
+
+/** The answer for each path, or undefined where the API has no such path. Any other refusal is a failure. */
+async function read<T>(server: Target, paths: string[], metadataOnly = false): Promise<(T | undefined)[]> {
+  if (paths.length === 0) return [];
+  const { answers } = await visit(
+    server,
+    "read-api",
+    { METADATA_ONLY: metadataOnly },
+    { input: paths.map((path) => `${path}\n`).join(""), seconds: questionSeconds + paths.length },
+  );
+  return paths.map((path, index) => {
+    const [, body = "", status = "nothing"] = /^(.*) (\d{3})$/s.exec(answers[index] ?? "") ?? [];
+    if (status === "404") return undefined;
+    if (status !== "200")
+      throw new Failure(`The API on ${describe(server)} answered ${path} with ${status}.`);
+    return JSON.parse(body) as T;
+  });
+}
+
+const rootOf = (object: KubeObject): string => `/${groupOf(object) ? "apis" : "api"}/${object.apiVersion}`;
+
+/** The path of the list that each object would be in, or undefined where the cluster has no such kind. */
+async function listsOf(server: Target, objects: KubeObject[]): Promise<(string | undefined)[]> {
+  const roots = [...new Set(objects.map(rootOf))];
+  const served = await read<Kinds>(server, roots);
+  return objects.map((object) => {
+    const root = rootOf(object);
+    const kind = served[roots.indexOf(root)]?.resources.find(
+      ({ name, kind }) => kind === object.kind && !name.includes("/"),
+    );
+    const namespace = encodeURIComponent(object.metadata.namespace || "default");
+    return kind && `${root}${kind.namespaced ? `/namespaces/${namespace}` : ""}/${kind.name}`;
+  });
+}
+
+/** Each object's metadata, or undefined where the cluster does not have it. */
+export async function findObjects(
+  server: Target,
+  objects: KubeObject[],
+): Promise<(LiveObject | undefined)[]> {
+  const lists = await listsOf(server, objects);
+  const sought = objects.flatMap((object, index) =>
+    lists[index] ? { object, list: lists[index], name: encodeURIComponent(object.metadata.name) } : [],
+  );
+  const queries = sought.map(({ list, name }) => `${list}?fieldSelector=metadata.name%3D${name}`);
+  const listings = await read<Listing>(server, queries, true);
+  const found = new Map(
+    sought.map(({ object, list, name }, index) => {
+      const [item] = listings[index]?.items ?? [];
+      return [object, item && { path: `${list}/${name}`, metadata: item.metadata }];
+    }),
+  );
+  return objects.map((object) => found.get(object));
+}
+
+/** Those of the releases of which Helm has a record. */
+export async function findReleases<T extends { name: string; namespace: string }>(
+  server: Target,
+  releases: T[],
+): Promise<T[]> {
+  const queries = releases.map(
+    ({ name, namespace }) =>
+      `/api/v1/namespaces/${namespace}/secrets?labelSelector=owner%3Dhelm,name%3D${name}`,
+  );
+  const listings = await read<Listing>(server, queries, true);
+  return releases.filter((_, index) => listings[index]?.items?.length);
+}
+
+/** Applies merge patches, which are given by their objects' paths. */
+export async function patchObjects(server: Target, patches: [string, object][]): Promise<void> {
+  if (patches.length === 0) return;
+  const input = patches.map(([path, patch]) => `${path} ${JSON.stringify(patch)}\n`).join("");
+  await visit(server, "patch-objects", {}, { input, seconds: questionSeconds + 2 * patches.length });
+}
