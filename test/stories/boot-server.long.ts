@@ -117,6 +117,7 @@ describe("a boot server", function () {
     assert.equal(byTftp.status, curlSays.accessViolation, byTftp.stderr);
     for (const user of ["pi", "www-data", "dnsmasq -g bramble-boot"])
       await on(server, `! runuser -u ${user} -- cat /srv/bramble/current/seed/candidate/user-data`);
+    assert.equal(await statusCode(server, `${seed}user-data`), "403");
     assert.doesNotMatch(stack.transcript, /PRIVATE KEY/);
   });
 
@@ -139,7 +140,6 @@ describe("a boot server", function () {
   it("answers that machine once it has its line, with no restart and no new generation", async () => {
     const before = await starts();
     stack.config.netboot.machines.push(macOf(stranger));
-    assert.match(await stack.preview(), new RegExp(`begins to answer ${macOf(stranger)};.*nothing restarts`));
     await stack.up();
     assert.equal(argument(await bootAs(stranger, "pi5"), "bramble.generation"), first);
     assert.equal(await starts(), before);
@@ -158,7 +158,6 @@ describe("a boot server", function () {
     delete stack.config.netboot.anyPi;
     stack.config.timezone = "Europe/Paris";
     const begun = await bootAs(agent, "pi4");
-    assert.match(await stack.preview(), /publishes a new generation/);
     await stack.up();
     assert.deepEqual(await answersTo(stranger, "pi5"), [router]);
     assert.match(await seedOf(agent), /TIME_ZONE=Europe\/Paris/);

@@ -97,6 +97,17 @@ describe("a boot server's generations", () => {
     assert.deepEqual([read("srv/current/seed/agent/user-data"), linked("previous")], ["third", first]);
   });
 
+  it("keep a sound one to go back to, and not one whose root was damaged", () => {
+    const { up, write, settings, linked, run } = server();
+    const withImage = (name) => (write(imageFiles(name)), (settings.IMAGE_NAMES = name), up());
+    const first = up();
+    withImage("arm64-2");
+    const root = "srv/current/arm64/root.squashfs";
+    assert.equal(run(`echo >>${root}; touch -d tomorrow ${root}; usable_generations`), first);
+    withImage("arm64-3");
+    assert.equal(linked("previous"), first);
+  });
+
   it("do not go back to one that names another port", () => {
     const { up, settings } = server();
     Object.assign(settings, { BOOT_GENERATION: up(), BOOT_HTTP_PORT: "80" });

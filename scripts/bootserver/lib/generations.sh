@@ -64,7 +64,7 @@ add_image() {
     fail "The image in $from does not match its hash, and was not published." \
       "Delete that folder, and run \`pulumi up\` again. If it happens twice, the boot server's disk may be failing."
   mkdir "$1"
-  ln "$from"/{root.squashfs,vmlinuz,initrd.img} "$1"
+  ln "$from"/{root.squashfs,root.sha256,vmlinuz,initrd.img} "$1"
   echo "${from##*/}" >>images
 }
 
@@ -95,7 +95,7 @@ fill_generation() {
   chmod -R a+rX .
   (umask 077 && cp -r "$BUNDLE/root$STATE/seed" seed)
   chown -R "$BOOT_USER:" seed
-  # A survey checks these, so the roots are left out: they are large, and each machine checks its own.
+  # A survey checks these, so the roots are left out: they are large, and is_sound_image has a quicker way.
   write_output ./checksums 600 find . -type f ! -name root.squashfs ! -name '.checksums.*' -exec sha256sum {} +
 }
 
@@ -103,7 +103,7 @@ fill_generation() {
 is_whole() (
   cd "$GENERATIONS/$1" 2>/dev/null && [[ -s checksums ]] && sha256sum --check --status checksums 2>/dev/null || exit
   while read -r image; do
-    [[ -s ${image%%-*}/root.squashfs ]] || exit
+    is_sound_image "${image%%-*}" || exit
   done <images
   [[ -z $(find seed -perm /077 -print -quit) && -z $(find tftp -name 'pieeprom.*' -print -quit) ]]
 )
@@ -143,7 +143,8 @@ publish_generation() {
   earlier=$(linked_generation "$CURRENT_LINK")
   [[ $earlier != "$1" ]] || return 0
   doing "publishing generation $1"
-  if [[ -n $earlier && -d $GENERATIONS/$earlier ]]; then
+  # One that is damaged must not take the place of one that could be gone back to.
+  if [[ -n $earlier ]] && is_whole "$earlier"; then
     # For a Pi that has the earlier config.txt, and has yet to fetch its kernel.
     ln -sfT "../../$earlier/tftp" "$GENERATIONS/$1/tftp/$earlier"
     point "$PREVIOUS_LINK" "generations/$earlier"

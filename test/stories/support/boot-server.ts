@@ -30,7 +30,7 @@ export const argument = ({ commandLine }, name) => commandLine.split(` ${name}=`
 export async function assertPisBoot(host, server) {
   const sums = await on(
     server,
-    "cd /srv/bramble/images/arm64-*/firmware; sha256sum -- *.*8* initramfs8 *.elf *.dat *.bin *.dtb",
+    "cd /srv/bramble/images/arm64-*/firmware; sha256sum -- kernel8.img initramfs8 *.elf *.dat *.bin *.dtb",
   );
   for (const [model, count] of Object.entries({ pi3: 8, pi4: 7, pi5: 5 })) {
     const got = await bootAs(host, model);
