@@ -1,12 +1,13 @@
 // A shelf is the running nodes of a netboot stack, which no config lists.
 import type { KubeNode, Member } from "./cluster-view";
-import { flag, pairs, text, type Values } from "./facts";
+import { flag, list, pairs, text, type Values } from "./facts";
 
 /** What a netbooted node says of the boot that it is in. */
 export const bootFacts = {
   bootId: text,
   /** The instance id of the seed that it booted. */
   seed: text,
+  macs: list,
   stepsDone: flag,
   settings: pairs,
   digests: pairs,

@@ -164,6 +164,28 @@ const unknownGeneration = ({ name }: ShelfNode): Finding =>
     remedy: "Take `reboot` out, and reboot the hosts yourself, the server first.",
   });
 
+/** A node that the boot server no longer answers would not come back. */
+function checkListed({ nodes }: Shelf, { spec: { bootServer, netboot } }: Wanted): Finding[] {
+  if (!bootServer || netboot.anyPi) return [];
+  return nodes
+    .filter(({ report }) => report && !report.macs.some((mac) => netboot.machines.includes(mac)))
+    .map(({ name, report }) =>
+      refusal({
+        code: "reboot-unlisted",
+        node: name,
+        key: "netboot.machines",
+        cause: `it does not list ${name}, which could not boot again. Its first MAC address is ${report?.macs[0]}.`,
+        remedy: `Add its MAC address. If the node is to leave, turn it off, and run \`kubectl delete node ${name}\`.`,
+      }),
+    );
+}
+
+/** The usual remedy of a downgrade goes on to a restore, which netboot does not have. */
+const withoutRestore = (finding: Finding): Finding =>
+  finding.code === "downgrade"
+    ? { ...finding, remedy: "Put the version that it runs back. To start anew, take `reboot` out, and boot every host blank." }
+    : finding;
+
 /** Refuses a change with which a node could not come back into the cluster, or would cost it its data. */
 export function checkRollout(shelf: Shelf, wanted: Wanted): Finding[] {
   const { spec, bundle } = wanted;
@@ -174,9 +196,11 @@ export function checkRollout(shelf: Shelf, wanted: Wanted): Finding[] {
   });
   const comparedServers = compared.filter(({ role }) => role === "server");
   const servers = serversOf(shelf).filter(({ report }) => report);
-  if (!wanted.seeds) return servers.filter((server) => sizeFor(server) < 3).map(unknownGeneration);
+  const unlisted = checkListed(shelf, wanted);
+  if (!wanted.seeds) return [...unlisted, ...servers.filter((server) => sizeFor(server) < 3).map(unknownGeneration)];
   return [
-    ...checkVersionStep(compared, spec, ({ role }) => role === "server"),
+    ...unlisted,
+    ...checkVersionStep(compared, spec, ({ role }) => role === "server").map(withoutRestore),
     ...comparedServers.slice(-1).flatMap((server) => checkFixedValues(server, spec)),
     ...checkTokens(comparedServers, spec),
     ...checkElection(servers, wanted),
@@ -187,14 +211,15 @@ export function checkRollout(shelf: Shelf, wanted: Wanted): Finding[] {
 function wordsFor(node: ShelfNode, wanted: Wanted): string {
   const { version, netboot } = wanted.spec;
   const action = node.ready ? "drain and reboot" : "reboot";
+  if (!node.report) return `${action}, unless it is rebooting already`;
   if (!wanted.seeds) return `${action} into generation ${netboot.generation}`;
-  const running = node.report?.settings.VERSION ?? version;
-  const loses = node.role === "server" ? !keepsData(node, wanted) : !node.report?.settings.DATA_DISK;
+  const running = node.report.settings.VERSION ?? version;
+  const loses = node.role === "server" ? !keepsData(node, wanted) : !node.report.settings.DATA_DISK;
   return [
     action,
     ...(running === version ? [] : [`upgrade ${running} -> ${version}`]),
-    ...(loses && node.report ? ["loses its local volumes"] : []),
-    ...(loses && node.report && node.role === "server" ? ["joins etcd anew"] : []),
+    ...(loses ? ["loses its local volumes"] : []),
+    ...(loses && node.role === "server" ? ["joins etcd anew"] : []),
   ].join("; ");
 }
 

@@ -41,7 +41,7 @@ async function listAt(kubeconfig: string, server: string): Promise<Shelf> {
 
 function causeOf(error: unknown): string {
   if (!(error instanceof Failure)) throw error;
-  return error.problem.cause;
+  return error.problem.cause.replaceAll("\n", " ");
 }
 
 export class ShelfReader {

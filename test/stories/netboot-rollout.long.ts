@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
+import { parseSpec } from "../../components/plan/parse";
+import { imageName } from "../../components/software/bootserver/image-inputs";
 import * as lab from "../lab/client";
-import { on } from "./support/hosts";
+import { macOf } from "./support/boot-server";
+import { on, reimage, withRole } from "./support/hosts";
 import { killAt } from "./support/interruption";
 import {
   awaitCluster,
@@ -170,5 +173,64 @@ describe("netboot: `reboot` with one server", function () {
     stack.config.timezone = "UTC";
     assert.match(await stack.preview(), /No host changes until it next boots/);
     await stack.up();
+  });
+});
+
+// The image is a placeholder, and the story plays the node's firmware, which takes whichever generation is published.
+describe("netboot: `reboot` with a boot server", function () {
+  this.bail(true);
+  const [server, host] = useDarkHosts(2);
+  const folderOf = (name) => path.join(lab.home, "../hosts", name);
+  const published = () => path.basename(fs.readlinkSync(path.join(folderOf(server), "root/srv/bramble/current")));
+  const seedUrl = () => `http://${lab.address(server)}:6480/${published()}/seed/`;
+  const zone = () => on(host, "readlink /etc/localtime");
+  let stack, firmware;
+
+  before(async () => {
+    await Promise.all([reimage(server), lab.reimage(host).then(() => lab.off(host))]);
+    await lab.disk(host, "2G");
+    stack = await netbootStack(
+      {
+        candidates: [lab.address(host)],
+        candidateDisk: { path: "/dev/sda", format: true },
+        machines: [macOf(host)],
+        image: { architectures: ["amd64"], memoryGB: 8 },
+      },
+      { ...light, nodes: { boot: withRole("bootserver", server) }, timezone: "Europe/Oslo" },
+    );
+    const placeholder = fs.readFileSync(path.join(__dirname, "support/placeholder-image.sh"), "utf8");
+    await on(server, `bash -s ${imageName(parseSpec(stack.config).spec, "amd64")}`, placeholder);
+    await stack.up();
+    await stack.connect();
+    await lab.netboot(host, seedUrl());
+    await awaitSteps(host);
+    const file = path.join(folderOf(host), "seed-url");
+    firmware = setInterval(() => fs.readFileSync(file, "utf8") === seedUrl() || fs.writeFileSync(file, seedUrl()), 200);
+  });
+  after(async () => {
+    clearInterval(firmware);
+    await lab.disk(host, "out");
+    discard(stack);
+  });
+
+  it("refuses while the boot server is off, or would not answer the node", async () => {
+    stack.config.reboot = 1;
+    stack.config.netboot.machines = ["02:77:00:00:02:01"];
+    assert.match(await stack.refused(), new RegExp(`could not boot again. Its first MAC address is ${macOf(host)}`));
+    stack.config.netboot.machines = [macOf(host)];
+    await lab.off(server);
+    assert.match(await stack.upFails(), /boot \(\S+\) does not answer over SSH/);
+    await lab.on(server);
+  });
+
+  it("publishes a new seed and reboots the node into it, in one run, and leaves the boot server up", async () => {
+    const [cluster, boots] = [await stack.clusterId(), await bootsOf([server])];
+    assert.match(await zone(), /Oslo/);
+    stack.config.timezone = "Europe/Paris";
+    assert.match(await stack.preview(), /publishes a new generation[^]*node-\S+ +server +drain and reboot/);
+    await stack.up();
+    assert.match(await zone(), /Paris/);
+    assert.deepEqual([await stack.clusterId(), await bootsOf([server])], [cluster, boots]);
+    await stack.assertNoDiff();
   });
 });

@@ -6,6 +6,7 @@ import { keyOf } from "./cards";
 import { materials, specOf } from "./world";
 
 export const candidates = ["192.0.2.11", "192.0.2.12", "192.0.2.13"];
+export const mac = "dc:a6:32:01:02:03";
 export const login = { ssh: { user: "pi" }, firstBoot: { authorizedKeys: [keyOf("laptop")] } };
 
 export function wantedOf(config = {}) {
@@ -35,7 +36,7 @@ export function shelfOf(config = {}) {
     report: {
       bootId: `${name}-1`,
       seed: "old",
-      stepsDone: true,
+      macs: [mac], stepsDone: true,
       settings: { ...settings, ...election },
       digests,
     },
