@@ -183,7 +183,11 @@ function checkListed({ nodes }: Shelf, { spec: { bootServer, netboot } }: Wanted
 /** The usual remedy of a downgrade goes on to a restore, which netboot does not have. */
 const withoutRestore = (finding: Finding): Finding =>
   finding.code === "downgrade"
-    ? { ...finding, remedy: "Put the version that it runs back. To start anew, take `reboot` out, and boot every host blank." }
+    ? {
+        ...finding,
+        remedy:
+          "Put the version that it runs back. To start anew, take `reboot` out, and boot every host blank.",
+      }
     : finding;
 
 /** Refuses a change with which a node could not come back into the cluster, or would cost it its data. */
@@ -197,7 +201,8 @@ export function checkRollout(shelf: Shelf, wanted: Wanted): Finding[] {
   const comparedServers = compared.filter(({ role }) => role === "server");
   const servers = serversOf(shelf).filter(({ report }) => report);
   const unlisted = checkListed(shelf, wanted);
-  if (!wanted.seeds) return [...unlisted, ...servers.filter((server) => sizeFor(server) < 3).map(unknownGeneration)];
+  if (!wanted.seeds)
+    return [...unlisted, ...servers.filter((server) => sizeFor(server) < 3).map(unknownGeneration)];
   return [
     ...unlisted,
     ...checkVersionStep(compared, spec, ({ role }) => role === "server").map(withoutRestore),

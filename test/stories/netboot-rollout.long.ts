@@ -181,7 +181,8 @@ describe("netboot: `reboot` with a boot server", function () {
   this.bail(true);
   const [server, host] = useDarkHosts(2);
   const folderOf = (name) => path.join(lab.home, "../hosts", name);
-  const published = () => path.basename(fs.readlinkSync(path.join(folderOf(server), "root/srv/bramble/current")));
+  const published = () =>
+    path.basename(fs.readlinkSync(path.join(folderOf(server), "root/srv/bramble/current")));
   const seedUrl = () => `http://${lab.address(server)}:6480/${published()}/seed/`;
   const zone = () => on(host, "readlink /etc/localtime");
   let stack, firmware;
@@ -205,7 +206,10 @@ describe("netboot: `reboot` with a boot server", function () {
     await lab.netboot(host, seedUrl());
     await awaitSteps(host);
     const file = path.join(folderOf(host), "seed-url");
-    firmware = setInterval(() => fs.readFileSync(file, "utf8") === seedUrl() || fs.writeFileSync(file, seedUrl()), 200);
+    firmware = setInterval(
+      () => fs.readFileSync(file, "utf8") === seedUrl() || fs.writeFileSync(file, seedUrl()),
+      200,
+    );
   });
   after(async () => {
     clearInterval(firmware);
@@ -216,7 +220,10 @@ describe("netboot: `reboot` with a boot server", function () {
   it("refuses while the boot server is off, or would not answer the node", async () => {
     stack.config.reboot = 1;
     stack.config.netboot.machines = ["02:77:00:00:02:01"];
-    assert.match(await stack.refused(), new RegExp(`could not boot again. Its first MAC address is ${macOf(host)}`));
+    assert.match(
+      await stack.refused(),
+      new RegExp(`could not boot again. Its first MAC address is ${macOf(host)}`),
+    );
     stack.config.netboot.machines = [macOf(host)];
     await lab.off(server);
     assert.match(await stack.upFails(), /boot \(\S+\) does not answer over SSH/);
@@ -231,6 +238,6 @@ describe("netboot: `reboot` with a boot server", function () {
     await stack.up();
     assert.match(await zone(), /Paris/);
     assert.deepEqual([await stack.clusterId(), await bootsOf([server])], [cluster, boots]);
-    await stack.assertNoDiff();
+    assert.match(await stack.assertNoDiff(), /The boot server does not change/);
   });
 });

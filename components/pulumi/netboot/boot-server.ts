@@ -95,6 +95,8 @@ interface Rest {
   access: pulumi.Resource;
   kubeconfig: pulumi.Output<string>;
   removed: HostPlan[];
+  /** A rollout may follow, so the preview must not speak for the other nodes. */
+  mayReboot: boolean;
 }
 
 /** Its delete uninstalls the host, whether the entry has been deleted or the stack is destroyed. */
@@ -128,8 +130,11 @@ export async function runBootServer(context: Context | undefined, rest: Rest): P
   const activated = activate(context, plan.beforeFounding, staged, [...staged.values()]);
 
   if (pulumi.runtime.isDryRun()) {
+    const hosts = [...plan.hosts, ...removed];
     const text = [
-      previewText(spec, { ...plan, hosts: [...plan.hosts, ...removed] }, { settled: true }),
+      rest.mayReboot && hosts.every(({ actions }) => actions.length === 0)
+        ? "The boot server does not change."
+        : previewText(spec, { ...plan, hosts }, { settled: true }),
       memoryText(spec, context.situation?.reachable[0]),
     ].join("\n");
     void pulumi.all(activated.map(({ urn }) => urn)).apply(() => pulumi.log.info(text, parent));

@@ -105,7 +105,8 @@ export async function buildNetboot(name: string, parent: pulumi.Resource, args: 
     { parent, additionalSecretOutputs: ["stdout"], ...naming.options },
   );
   const removed = await previewRemoval(spec, access);
-  const published = await runBootServer(planned, { parent, access, kubeconfig, removed });
+  const mayReboot = spec.reboot !== undefined;
+  const published = await runBootServer(planned, { parent, access, kubeconfig, removed, mayReboot });
   const rollout = await rollOut(
     { name, parent, spec, folder, seeds, kubeconfig, firstReboot: made.firstReboot },
     { ...files, ...identity },

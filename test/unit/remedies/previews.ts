@@ -134,7 +134,7 @@ export const previewCases = [
   ["reboot-needs-login", onNetboot, { reboot: 1 }, /Take `reboot` out, and set firstBoot.authorizedKeys and ssh.user/, login],
   ["reboot-loses-cluster", onNetboot, { ...login, ...oneServer(), reboot: 1 }, /Take `reboot` out/, { ...login, ...oneServer() }],
   ["election-changed", onShelf({}), netboot({ candidates: ["a", "b", "c"] }), /Put the earlier value back/, {}],
-  ["reboot-unlisted", onShelf({}), { ...nodes("b2"), ...netboot({ machines: [mac.replace("3", "4")] }) }, /Add its MAC address/, { ...nodes("b2"), ...netboot({ machines: [mac] }) }],
+  ["reboot-unlisted", onShelf({}), { ...nodes("b9"), ...netboot({ machines: [mac.replace("3", "4")] }) }, /Add its MAC address/, { ...nodes("b9"), ...netboot({ machines: [mac] }) }],
   ["reboot-leaves-data", onShelf(oneServer("old")), { ...oneServer("new"), reboot: 1 }, /Put the earlier netboot.candidateDisk back/, { ...oneServer("old"), reboot: 1 }],
   ["too-few-candidates", onNetboot, netboot({ servers: 5 }), /Lower it/, netboot({ servers: 3 })],
   ["even-servers", onNetboot, netboot({ servers: 2 }), /Use an odd number/, netboot({ servers: 3 })],

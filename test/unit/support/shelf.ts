@@ -36,7 +36,8 @@ export function shelfOf(config = {}) {
     report: {
       bootId: `${name}-1`,
       seed: "old",
-      macs: [mac], stepsDone: true,
+      macs: [mac],
+      stepsDone: true,
       settings: { ...settings, ...election },
       digests,
     },
