@@ -73,6 +73,15 @@ export const commands: Record<string, Command> = {
     load: () => require("./snapshot"),
   },
 
+  backup: {
+    operands: [],
+    summary: "Back up every node now, and list the backups",
+    details:
+      "It needs `backup` in the config of the last `pulumi up`. It exits with 1 if any part of it failed.",
+    flags: { list: { help: "only list them" }, json, ...stackFlags },
+    load: () => require("./backup"),
+  },
+
   cards: {
     operands: ["FOLDER"],
     summary: "Write each node's cloud-init files, for its boot partition or for Multipass",

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import * as backup from "./keys/backup";
 import * as dataDisk from "./keys/data-disk";
 import * as dayTwo from "./keys/day-two";
 import * as firewall from "./keys/firewall";
@@ -74,6 +75,7 @@ export const schema = z.strictObject({
     .describe("Fixed once the cluster exists."),
   ...vip.clusterKeys,
   ...dayTwo.clusterKeys,
+  ...backup.clusterKeys,
   serverConfig: nativeConfig
     .default({})
     .describe("A k3s config.yaml for the servers, as keys or as a block of text."),

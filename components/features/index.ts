@@ -1,6 +1,7 @@
 import type { NodeSpec, Spec } from "../config/schema";
 import type { Feature } from "../model/feature";
 import { distributionOf, softwareOf } from "../software";
+import { backup } from "./backup";
 import { dataDisk } from "./data-disk";
 import { firewall } from "./firewall";
 import { mirrorLogins } from "./mirror-logins";
@@ -21,4 +22,5 @@ export const featuresOf = (spec: Spec, node?: NodeSpec): Feature[] => [
   firewall,
   vip,
   dataDisk,
+  backup,
 ];

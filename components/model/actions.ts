@@ -23,6 +23,8 @@ export const actionKinds = [
   "demote",
   /** An agent becomes a server. */
   "promote",
+  /** Those of its volumes that hold no data come back from a backup. */
+  "restore-volumes",
   "join",
   "move-data",
   "upgrade",

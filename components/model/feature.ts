@@ -16,6 +16,8 @@ export interface Feature {
   /** The text files that it needs from the user's machine, by the config key that names each. */
   localPaths?(spec: Spec): Record<string, string>;
   files?(spec: Spec, node: NodeSpec, materials: { local: LocalFiles; tokens: Tokens }): HostFile[];
+  /** Steps and other scripts that only the nodes which use it get, by path in the bundle. */
+  scripts?(spec: Spec, node: NodeSpec): Record<string, string>;
   /** For the steps and the survey. Never a secret: preview shows them. */
   settings?(spec: Spec, node: NodeSpec): Settings;
   /** What preview calls its settings when they change. A setting with no title is not named. */

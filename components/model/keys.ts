@@ -6,7 +6,7 @@ export const sharedKeys = [
   ...["version", "distribution", "nodes", "network", "api", "timeouts", "survey", "uninstall", "token"],
   ...["maxUnavailable", "reboot", "snapshots", "restore", "steps", "artifacts", "firstBoot", "netboot"],
   ...["hostname", "timezone", "packages", "files", "proxy", "firewall"],
-  ...["manifests", "secrets", "charts", "handOver", "cni", "metallb"],
+  ...["manifests", "secrets", "charts", "handOver", "cni", "metallb", "backup"],
   ...["nodes.*.host", "nodes.*.role", "nodes.*.address", "nodes.*.ssh", "nodes.*.labels", "nodes.*.taints"],
   ...[
     "nodes.*.hostname",

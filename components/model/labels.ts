@@ -10,6 +10,9 @@ const record = "bramble/managed";
 /** Set while Bramble has the node cordoned, so that a run after an interrupted one can undo that. */
 export const cordonAnnotation = "bramble/cordoned";
 
+/** On a Node that has cordoned itself while a backup stops its pods. It takes that cordon off by itself. */
+export const backupCordonAnnotation = "bramble/cordoned-for-backup";
+
 export const cordonPatch = (cordoned: boolean): object => ({
   metadata: { annotations: { [cordonAnnotation]: cordoned ? "true" : null } },
   spec: { unschedulable: cordoned || null },

@@ -10,6 +10,13 @@ export const vitalFacts = {
   /** When its file was written, in seconds since 1970 by the host's clock. 0 if the host has no snapshot. */
   newestSnapshot: number,
 
+  /** When the last good backup began, and when the next one after that is due. Each is 0 if there is none. */
+  backupSucceeded: number,
+  backupDue: number,
+  backupRunning: flag,
+  /** Why the last backup failed, if it did. */
+  backupFailure: list,
+
   /** On any other machine, the rest are empty or false. */
   isPi: flag,
   /** The processor's, in thousandths of a degree Celsius. */

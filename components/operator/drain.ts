@@ -1,7 +1,7 @@
 import { Failure } from "../base/findings";
 import { progress, reportFailure } from "../base/progress";
 import { describe } from "../model/describe";
-import { cordonAnnotation, cordonPatch } from "../model/labels";
+import { backupCordonAnnotation, cordonAnnotation, cordonPatch } from "../model/labels";
 import type { Target } from "../remote/target";
 import { tryAgainOnFailure } from "./patience";
 import { type Api, kubectl, patchNode, workingServer } from "./servers";
@@ -17,7 +17,8 @@ export async function drain(api: Api, target: Target, seconds: number): Promise<
 
   progress(`draining ${target.name}`);
   // A node that its owner cordoned stays so afterwards.
-  if (!node.unschedulable) await setCordon(server, node.name, true);
+  if (!node.unschedulable || node.annotations[backupCordonAnnotation])
+    await setCordon(server, node.name, true);
   const flags = [
     "--ignore-daemonsets",
     "--delete-emptydir-data",

@@ -1,17 +1,22 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
+import { Readable } from "node:stream";
 import { Failure, refuseIfAny } from "../base/findings";
 import { progress } from "../base/progress";
-import { declaredMembers } from "../config/roles";
+import { restoreSource } from "../config/restore";
+import { declaredMembers, isServer } from "../config/roles";
+import type { Spec } from "../config/schema";
 import { describe } from "../model/describe";
 import { decideFounding } from "../plan/founding";
 import { briefSurvey } from "../remote/survey";
 import type { Target } from "../remote/target";
 import { visit } from "../remote/visit";
+import { fetchSnapshot } from "./backup";
 import { refuseSecondCluster } from "./fence";
 import type { Jobs, Shown, Staged } from "./jobs";
 import { parseRoster } from "./roster";
 import { runSteps } from "./run-steps";
+import { firstAnswer } from "./servers";
 
 /** The result of founding, which the stack keeps for as long as it has a cluster. */
 export interface Founded {
@@ -27,7 +32,7 @@ export async function found(
 ): Promise<string> {
   refuseIfAny(refusals);
   if (roster) await refuseSecondCluster(parseRoster(roster));
-  const founder = await establish(servers, leader, { snapshot: restore.snapshot });
+  const founder = await establish(servers, leader, { restore });
   const { report, problem } = (await briefSurvey([founder])).get(founder.target.name) ?? {};
   const clusterId = report?.clusterId;
   if (!clusterId) {
@@ -47,7 +52,7 @@ export async function found(
 export async function establish(
   nodes: Staged[],
   preferred: string,
-  { snapshot, clusterId }: { snapshot?: string; clusterId?: string },
+  { restore, clusterId }: { restore: Spec["restore"]; clusterId?: string },
 ): Promise<Staged> {
   const peers = declaredMembers(nodes.map(({ target }) => target));
   const surveyed = await briefSurvey(nodes.filter(({ target }) => peers.includes(target)));
@@ -56,13 +61,15 @@ export async function establish(
   const founder = nodes.find(({ target }) => target.name === name) as Staged;
   if (!permit) return founder;
 
-  progress(snapshot ? `restoring ${snapshot} on ${name}` : `founding the cluster on ${name}`);
-  if (snapshot) await uploadSnapshot(founder.target, snapshot);
+  const source = restoreSource(restore);
+  progress(source ? `restoring ${source} on ${name}` : `founding the cluster on ${name}`);
+  if (restore.snapshot) await uploadSnapshot(founder.target, restore.snapshot);
+  if (restore.backup) await uploadBackup(founder.target, nodes);
   await runSteps(founder.target, {
     digest: founder.digest,
     peers,
     clusterId,
-    grant: snapshot ? "restore" : "found",
+    grant: source ? "restore" : "found",
   });
   return founder;
 }
@@ -70,4 +77,15 @@ export async function establish(
 async function uploadSnapshot(target: Target, file: string): Promise<void> {
   const settings = { SIZE: (await stat(file)).size };
   await visit(target, "upload-snapshot", settings, { input: createReadStream(file) });
+}
+
+async function uploadBackup(founder: Target, nodes: Staged[]): Promise<void> {
+  const servers = nodes.map(({ target }) => target).filter(isServer);
+  const chunks = await firstAnswer(
+    servers,
+    fetchSnapshot,
+    "No server could fetch etcd's snapshot from the backup.",
+  );
+  const settings = { SIZE: chunks.reduce((size, chunk) => size + chunk.length, 0) };
+  await visit(founder, "upload-snapshot", settings, { input: Readable.from(chunks) });
 }

@@ -25,7 +25,7 @@ export interface Jobs {
     enrolled?: string;
   };
   /**
-   * `servers` are those that are to be etcd's members, and `refusals` are the findings that hold only in a new stack.
+   * `servers` are those that are to be etcd's members or to read a backup, and `refusals` hold only in a new stack.
    * A job that an earlier release saved has no `roster` and no `refusals`.
    */
   found: { servers: Staged[]; restore: Spec["restore"]; roster?: string; refusals?: Finding[] };

@@ -1,4 +1,4 @@
-// From a checked config to a plan. This needs no Pulumi, and changes no host.
+// From a checked config to a plan. This needs no Pulumi, and changes no host, but for `install`.
 import { statSync } from "node:fs";
 import { type Finding, refusal, refuseIfAny } from "../base/findings";
 import { checkBundleSize } from "../config/limits";
@@ -12,13 +12,16 @@ import { survey } from "../remote/survey";
 import { renderBundle } from "../render/bundle";
 import { checkPoolAgainstHosts } from "../workloads/check-add-ons";
 import { type Adopted, checkAdoptedTokens, readAdopted } from "./adoption";
+import { findBackup } from "./backup";
 import { surveyRequestFor } from "./requests";
 import { checkLoadBalancers } from "./services";
 
 export interface PlanOptions {
   /** Whether to ask the hosts. */
   survey: boolean;
-  /** Gives what the stack knows of a cluster that it took over. `read` is what `adopt` has just found, if anything. */
+  /** Whether a server may be given restic, to read a backup. Never at a preview. */
+  install?: boolean;
+  /** Gives what the stack knows of a cluster that it took over. `read` is what was just found on a server or in a backup. */
   adopted(read?: Adopted): Promise<Adopted>;
 }
 
@@ -61,8 +64,9 @@ export async function loadPlan(
     ? await survey(spec.nodes.map((node) => surveyRequestFor({ spec, owner }, node)))
     : undefined;
 
+  const backup = await findBackup(spec, local, identity, surveyed, options.install ?? false);
   const adopted = await options.adopted(
-    spec.adopt && surveyed ? await readAdopted(spec, identity, surveyed) : undefined,
+    backup.adopted ?? (spec.adopt && surveyed ? await readAdopted(spec, identity, surveyed) : undefined),
   );
   const adopting = spec.adopt ? adopted.authority : undefined;
   const tokens = chooseTokens(spec, adopted.tokens ?? identity.tokens);
@@ -80,6 +84,7 @@ export async function loadPlan(
     ...(await checkLoadBalancers({ spec, plan, owner }, manifests, situation?.cluster !== undefined)),
     ...checkAdoptedTokens(spec, adopted),
     ...checkSnapshotFile(spec, plan),
+    ...backup.findings,
   ];
   return { plan: { ...plan, findings }, situation, tokens, adopting, bundleOf };
 }

@@ -3,6 +3,7 @@ import { setTimeout } from "node:timers/promises";
 import { Failure, refuseIfAny } from "../base/findings";
 import { namesOf } from "../base/lists";
 import { progress } from "../base/progress";
+import { restoreSource } from "../config/restore";
 import { isServer, memberRole, declaredMembers } from "../config/roles";
 import { isBehind } from "../model/applied";
 import { checkAllAnswered, quorumIsLost, toldMembers } from "../plan/recovery";
@@ -46,9 +47,9 @@ async function startMembers(job: Job, answered: Answered[]): Promise<boolean> {
   const survivor = members.find(({ name }) => name === restore.survivor);
 
   const restoring = answered.find(({ report }) => report.restorePlanned);
-  if (members.length === 0 && restore.snapshot && restoring) {
+  if (members.length === 0 && restoreSource(restore) && restoring) {
     await fenceFormerMembers(parseRoster(job.roster), restoring.target);
-    await establish(job.nodes, "", { snapshot: restore.snapshot, clusterId });
+    await establish(job.nodes, "", { restore, clusterId });
     return true;
   }
   if (survivor?.report.restorePlanned && quorumIsLost(members)) {

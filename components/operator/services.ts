@@ -1,5 +1,6 @@
 // Asks the cluster which ports its LoadBalancer Services have.
 import { Failure, type Finding, warning } from "../base/findings";
+import { restoreSource } from "../config/restore";
 import type { NodeSpec, Spec } from "../config/schema";
 import type { Owner } from "../model/bundle";
 import type { Plan } from "../plan/plan";
@@ -42,7 +43,7 @@ export async function checkLoadBalancers(
   const { spec, plan } = cluster;
   const requests = requestsOf(spec, manifests);
   if (requests.every(({ ports }) => ports.length === 0)) return [];
-  const blank = plan.surveyed && !plan.clusterId && !spec.restore.snapshot && !spec.adopt;
+  const blank = plan.surveyed && !plan.clusterId && !restoreSource(spec.restore) && !spec.adopt;
   const live = running ? await readServices(cluster) : blank ? [] : undefined;
   if (!(live instanceof Failure)) return checkPorts(spec, manifests, requests, live);
   return [

@@ -65,7 +65,7 @@ async function stageBundle(
 }
 
 /** Waits for what a host that has just booted is still busy with: cloud-init, packages and its clock. */
-async function settle(target: Target): Promise<void> {
+export async function settle(target: Target): Promise<void> {
   const settings = { NOW: Math.round(Date.now() / 1000), MAX_SKEW: maxSkewSeconds };
   await visit(target, "settle", settings);
 }

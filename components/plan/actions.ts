@@ -1,5 +1,6 @@
 // What a run will do to each host, as far as the survey can tell.
 import { listed } from "../base/lists";
+import { restoreSource } from "../config/restore";
 import { isDeclaredMember, isServer, type Role, runsPods } from "../config/roles";
 import type { Spec } from "../config/schema";
 import { featuresOf } from "../features";
@@ -62,10 +63,10 @@ export function reasonToRepair(
 
 /** Whether this run resets etcd to the node, or may restore a snapshot on it. */
 export function isToBeRestored(node: ReachableNode, { spec, reachable }: Situation): boolean {
-  const { survivor, snapshot } = spec.restore;
+  const { survivor } = spec.restore;
   const members = reachable.filter(holdsEtcdData);
   if (survivor) return node.name === survivor && quorumIsLost(members);
-  return Boolean(snapshot) && members.length === 0 && isDeclaredMember(node, spec);
+  return Boolean(restoreSource(spec.restore)) && members.length === 0 && isDeclaredMember(node, spec);
 }
 
 /** The host on which the cluster is founded, restored or reset, if this run does one of those. */

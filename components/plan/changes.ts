@@ -1,5 +1,6 @@
 // What follows for a node from a change to its bundle, in words. None of this needs a survey.
 import { listed } from "../base/lists";
+import { restoreSource } from "../config/restore";
 import { runsDistribution, runsPods } from "../config/roles";
 import type { NodeSpec, Spec } from "../config/schema";
 import { featuresOf } from "../features";
@@ -139,9 +140,9 @@ export function joinAction(node: NodeSpec, spec: Spec, anew = false): Action {
 
 /** For the first member of etcd. */
 export function foundingAction(node: NodeSpec, spec: Spec): Action {
-  const { snapshot, survivor } = spec.restore;
-  if (survivor) return { kind: "reset", words: "etcd is reset to this member alone" };
-  if (snapshot) return { kind: "restore", words: `restores the cluster from ${snapshot}` };
+  const source = restoreSource(spec.restore);
+  if (spec.restore.survivor) return { kind: "reset", words: "etcd is reset to this member alone" };
+  if (source) return { kind: "restore", words: `restores the cluster from ${source}` };
   return { kind: "found", words: runsPods(node) ? `founds the cluster with ${spec.version}` : "founds etcd" };
 }
 

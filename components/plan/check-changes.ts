@@ -1,4 +1,5 @@
 import { type Finding, refusal, warning } from "../base/findings";
+import { restoreSource } from "../config/restore";
 import { memberOf } from "../model/cluster-view";
 import { describe } from "../model/describe";
 import {
@@ -108,7 +109,7 @@ const ofEarlierCluster = (node: SurveyedNode): Finding =>
 export function checkAgentsBeforeFounding({ spec, reachable }: Situation): Finding[] {
   const joined = reachable.filter(hasJoined);
   if (
-    spec.restore.snapshot ||
+    restoreSource(spec.restore) ||
     joined.some(({ report }) => ["etcd", "sqlite", "server"].includes(report.data))
   )
     return [];

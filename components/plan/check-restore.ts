@@ -1,7 +1,8 @@
 import { type Finding, refusal, warning } from "../base/findings";
 import { namesOf } from "../base/lists";
+import { restoreSource } from "../config/restore";
 import { isDeclaredMember } from "../config/roles";
-import { holdsEtcdData, type Situation } from "../model/situation";
+import { hasJoined, holdsEtcdData, type Situation } from "../model/situation";
 import { distributionOf } from "../software";
 import { checkAllAnswered, lastKnownSize, quorumIsLost } from "./recovery";
 
@@ -46,14 +47,19 @@ export function checkRestore(situation: Situation): Finding[] {
   const { spec } = situation;
   const { snapshot, survivor } = spec.restore;
   const members = situation.reachable.filter(holdsEtcdData);
+  const source = restoreSource(spec.restore);
   if (survivor) return checkSurvivor(situation, survivor);
   if (members.length === 0) {
-    return snapshot
-      ? [warning({ code: "restore", cause: `The cluster will be restored from ${snapshot}.` })]
+    return source
+      ? [warning({ code: "restore", cause: `The cluster will be restored from ${source}.` })]
       : distributionOf(spec).checkFounding(spec);
   }
 
-  const findings = snapshot ? [unused("snapshot", `${namesOf(members)} holds the cluster`)] : [];
+  // A backup's time also counts for the volumes of a host that has yet to join.
+  const isUnused = snapshot || (source && situation.reachable.every(hasJoined));
+  const findings = isUnused
+    ? [unused(snapshot ? "snapshot" : "backup", `${namesOf(members)} holds the cluster`)]
+    : [];
   // A stopped member may be all that hides living servers that are no longer declared.
   // A founder whose API has never worked is the whole of etcd, and this run may bring the change that mends it.
   if (quorumIsLost(members) && members.every(({ report }) => report.running && !report.founding)) {

@@ -1,5 +1,6 @@
 import { Failure, type Finding, type Problem, refusal, textOf } from "../base/findings";
 import { namesOf } from "../base/lists";
+import { restoreSource } from "../config/restore";
 import type { Spec } from "../config/schema";
 import type { HostState } from "../model/report";
 
@@ -50,7 +51,7 @@ export function decideFounding(servers: Candidate[], preferred: string): { name:
 
 /** Whether the declared servers still hold the cluster that an earlier run founded. */
 export function checkStillThere(spec: Spec, held: string | undefined, founded: string): Finding[] {
-  if (held === founded || (!held && spec.restore.snapshot)) return [];
+  if (held === founded || (!held && restoreSource(spec.restore))) return [];
   return [
     refusal({
       code: "cluster-is-gone",
@@ -58,6 +59,7 @@ export function checkStillThere(spec: Spec, held: string | undefined, founded: s
       remedy: [
         "Bramble never founds a second one. Put a server that holds its data back in `nodes`, or name a",
         "snapshot in restore.snapshot. To give the cluster up and start anew, run `pulumi destroy`.",
+        ...(spec.backup ? ["To bring it back from its backups, set restore.backup: latest."] : []),
       ],
     }),
   ];

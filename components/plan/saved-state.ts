@@ -1,6 +1,7 @@
 // The part of a preview's plan that rests on the stack's state: the removals and, with no survey, everything else.
 import { isDeepStrictEqual } from "node:util";
 import type { Finding } from "../base/findings";
+import { restoreSource } from "../config/restore";
 import { declaredMembers, isServer, runsDistribution, traitsOf } from "../config/roles";
 import type { NodeSpec, Spec } from "../config/schema";
 import { featuresOf } from "../features";
@@ -57,7 +58,7 @@ const wasInControlPlane = ({ report }: ComparedNode): boolean =>
 
 /** A restore goes onto blank servers, which may take any version and any of the fixed values. */
 function checkAgainstLastRun(nodes: RecordedNode[], spec: Spec, settled: boolean): Finding[] {
-  if (spec.restore.snapshot) return [];
+  if (restoreSource(spec.restore)) return [];
   const misfits = nodes.flatMap((node) => checkKind(node, spec));
   const findings =
     misfits.length > 0
@@ -122,7 +123,7 @@ function hostsWithoutSurvey(
 
   function actionsOf(node: NodeSpec): Action[] {
     const known = recorded.find(({ name }) => name === node.name);
-    const restores = spec.restore.snapshot ?? spec.restore.survivor;
+    const restores = restoreSource(spec.restore) ?? spec.restore.survivor;
     if (spec.adopt && !saved.lastRun) return [notKnown];
     if (!saved.roster) return actionsOfNewNode(node, spec, node === founder);
     if (!saved.roster.declared.some(({ name }) => name === node.name))

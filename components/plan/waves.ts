@@ -1,4 +1,5 @@
 import { chunks } from "../base/lists";
+import { restoreSource } from "../config/restore";
 import { isDeclaredMember, type RoleTraits, traitsOf } from "../config/roles";
 import type { NodeSpec } from "../config/schema";
 import { type Action, has } from "../model/actions";
@@ -60,7 +61,7 @@ function isNewCluster({ reachable, spec }: Situation): boolean {
   // A host that first boot prepared may owe a reboot before it has joined.
   const isFresh = (node: ReachableNode) =>
     !hasJoined(node) && !(node.standing === "ours" && node.report.rebootDue);
-  return reachable.every(isFresh) && !spec.restore.snapshot;
+  return reachable.every(isFresh) && !restoreSource(spec.restore);
 }
 
 /** Singly. Within a role, the unhealthy come first, then the healthy, and then the new. */

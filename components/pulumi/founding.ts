@@ -2,7 +2,7 @@ import type { local } from "@pulumi/command";
 import type * as pulumi from "@pulumi/pulumi";
 import { randomUUID } from "node:crypto";
 import { refuseIfAny } from "../base/findings";
-import { declaredMembers } from "../config/roles";
+import { declaredMembers, isServer } from "../config/roles";
 import type { Founded } from "../operator/found";
 import { checkAgentsBeforeFounding } from "../plan/check-changes";
 import { checkRestoreIntoNewStack, checkStillThere } from "../plan/founding";
@@ -24,7 +24,11 @@ export async function found(
   after: pulumi.Resource[],
 ): Promise<Founding> {
   const { spec, plan, situation } = context;
-  const servers = declaredMembers(spec.nodes).map((node) => staged(context, node));
+  // Where etcd has hosts of its own, a backup is still read by a server.
+  const readers = spec.restore.backup ? spec.nodes.filter(isServer) : [];
+  const servers = [...new Set([...declaredMembers(spec.nodes), ...readers])].map((node) =>
+    staged(context, node),
+  );
   // Only a preview can tell beforehand that the stack is new. An update learns it when the operation runs.
   const refusals = situation
     ? [

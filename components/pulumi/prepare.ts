@@ -10,7 +10,7 @@ import { makeIdentity } from "./identity";
 import { keepRecord } from "./record";
 import { report } from "./report";
 
-/** From the arguments to a plan. It touches no host, and throws all that it refuses as one error. */
+/** From the arguments to a plan. It changes no cluster, and throws all that it refuses as one error. */
 export async function prepare(name: string, parent: pulumi.Resource, args: ClusterArgs): Promise<Prepared> {
   const resolved = await resolveArguments(args);
   const inputs = readInputs(resolved.config, resolved.secretKeys);
@@ -31,7 +31,7 @@ export async function prepare(name: string, parent: pulumi.Resource, args: Clust
     return read ?? record.value ?? {};
   }
   const survey = !pulumi.runtime.isDryRun() || (spec.survey && (await valueOf(resolved.settled)) === true);
-  const loaded = await loadPlan(inputs, identity, { survey, adopted });
+  const loaded = await loadPlan(inputs, identity, { survey, adopted, install: !pulumi.runtime.isDryRun() });
   await report(
     loaded.plan.findings.filter((finding) => !(pulumi.runtime.isDryRun() && isOutage(finding))),
     parent,

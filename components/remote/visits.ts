@@ -1,7 +1,7 @@
 // Every script in scripts/remote: the settings that it is sent, and the facts that it reports.
 // test/unit/shell-contract.test.ts holds each script to its entry.
 import { clockFacts, storageFacts } from "../features/preflight/facts";
-import { type FactTable, flag, list, number, oneOf, text } from "../model/facts";
+import { type FactTable, flag, list, number, oneOf, pairs, text } from "../model/facts";
 import { dataKind, markFacts, releaseFacts, stateFacts, surveyFacts, viewFacts } from "../model/report";
 import { bootFacts } from "../model/shelf";
 import { vitalFacts } from "../model/vitals";
@@ -105,6 +105,15 @@ export const visits = {
   },
   "last-snapshot": { settings: {}, facts: { file: text } },
   "upload-snapshot": { settings: { SIZE: number }, facts: {} },
+
+  "take-backup": nothing,
+  "list-backups": { settings: { REPOSITORY: oneOf("cluster", "node") }, facts: { backups: text } },
+  /** `readable` is false on a host without restic, and `time` is empty if the repository has no such backup. */
+  "read-backup": {
+    settings: { INSTALL: flag, UNTIL: text },
+    facts: { readable: flag, time: text, server: text, agent: text, about: pairs },
+  },
+  "fetch-backup": { settings: {}, facts: { content: list } },
 
   "remove-member": { settings: { LEAVING: text, MEMBER: text, ADDRESS: text }, facts: {} },
   "forget-node": { settings: { LEAVING: text }, facts: {} },

@@ -60,7 +60,7 @@ export function renderBundle(
     ...inRoot(hostFiles.filter((file) => !file.secret)),
     ...Object.fromEntries(local.steps.map((step) => [stepsFolder + step.name, step.text])),
   };
-  const secret = {
+  const secret: Bundle["secret"] = {
     // This is no secret. It is here because, like the tokens, it is unknown at the first preview.
     owner: formatSettings({ OWNER: owner.id, STACK: owner.stack }),
     masks: featuresOf(spec, node)
@@ -68,6 +68,8 @@ export function renderBundle(
       .map((text) => `${text}\n`)
       .join(""),
     ...inRoot(hostFiles.filter((file) => file.secret)),
+    // Nor are these. Here they stay out of a preview's diff, as the shipped scripts do.
+    ...Object.assign({}, ...featuresOf(spec, node).map((feature) => feature.scripts?.(spec, node))),
   };
   const scriptFolders = scriptFoldersOf(softwareOf(spec, node).name);
   const content = [

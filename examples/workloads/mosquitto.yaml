@@ -48,6 +48,8 @@ spec:
   template:
     metadata:
       labels: { app: mosquitto }
+      # With `bramble:backup`, the broker is stopped for the copy of its volume, and so saves all that it holds.
+      annotations: { bramble/backup: stop }
     spec:
       automountServiceAccountToken: false
       securityContext:

@@ -74,7 +74,7 @@ cluster_kubectl() { not_supplied; }
 # as_admin CURL_ARGUMENT...: makes a request as the administrator.
 as_admin() { not_supplied; }
 
-# as_node PATH: gets that from the API, with the node's own rights.
+# as_node PATH [CURL_ARGUMENT...]: asks the API for that, with the node's own rights.
 as_node() { not_supplied; }
 
 # forget_node NAME: deletes a Node, and whatever would turn away the next host of that name.
@@ -98,7 +98,8 @@ drop_datastore() { not_supplied; }
 # Prints where a member of etcd keeps its snapshots.
 snapshot_folder() { not_supplied; }
 
-# take_snapshot PREFIX: saves a snapshot of etcd, and prints the file's path.
+# take_snapshot PREFIX [plain]: saves a snapshot of etcd, and prints the file's path. A plain one is neither compressed nor
+# uploaded.
 take_snapshot() { not_supplied; }
 
 ## A distribution that takes dataDisk

@@ -56,6 +56,7 @@ take_over() {
   if ! is_empty_folder "$1"; then
     require_spare
     doing "moving $1 to the data disk"
+    stop_backups
     [[ $(root_data) == none ]] || stop_containers
   fi
   write_file "$gate" 644 <"$BUNDLE/root$gate"

@@ -55,6 +55,7 @@ write_mark() {
 remove_node() {
   disable_units k3s-bootstrap.service
   mount_disk_if_present
+  stop_backups
   uninstall_cluster
   run_hooks undo
   remove_listed_files "$STATE/installed"

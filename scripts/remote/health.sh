@@ -72,5 +72,6 @@ main() {
   report_memory
   report_certificates
   report_snapshot
+  report_backup
   report_board /sys
 }

@@ -2,6 +2,9 @@
 # Puts the `files` on the host, and gives back what was there before those that are no longer listed.
 source "$BRAMBLE_LIB"
 
+# Here, because a node without `backup` has none of its steps, and step 50 takes its units away.
+is_backed_up || retire_backups
+
 restore_originals "$(user_files "$BUNDLE" | cut -d' ' -f3-)"
 
 while read -r mode name path; do

@@ -3,7 +3,7 @@ import { parse } from "yaml";
 import { textsOf } from "../../components/base/findings";
 import { parseSpec } from "../../components/plan/parse";
 import { renderBundle } from "../../components/render/bundle";
-import { calendarOf } from "../../components/software/kubeadm/schedule";
+import { calendarOf } from "../../components/config/schedule";
 import {
   blankHost,
   entries,

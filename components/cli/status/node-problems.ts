@@ -9,6 +9,7 @@ import { hasJoined } from "../../model/situation";
 import { reasonToRepair } from "../../plan/actions";
 import { checkMove, checkSameCluster, reportApiProblem, reportDrift } from "../../plan/check-changes";
 import { wasLeftBehind } from "../../plan/recovery";
+import { checkBackups } from "./backups";
 import { type Observation, registered, type ReportingNode } from "./observation";
 import { boardOf } from "./readings";
 
@@ -136,5 +137,6 @@ export function nodeProblems(node: ReportingNode, seen: Observation, quorumLost:
     ...checkStorage(node, { spec: { version, nodes: seen.listed } }),
     ...withRemedy(checkClock(node), "If this stays, check that the host reaches its time server."),
     ...checkBoard(node),
+    ...checkBackups(node),
   ];
 }

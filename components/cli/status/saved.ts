@@ -23,7 +23,7 @@ export type SavedCluster = { stack: string; bootServer?: SavedNode } & (
 );
 
 /** An export wraps each secret, and has its value as JSON. */
-function reveal<T>(value: unknown): T | undefined {
+export function reveal<T>(value: unknown): T | undefined {
   const { plaintext } = (value ?? {}) as { plaintext?: string };
   return plaintext === undefined ? (value as T) : JSON.parse(plaintext);
 }

@@ -25,11 +25,23 @@ const restore = z
     snapshot: line
       .optional()
       .describe("A snapshot file on this machine. Used only when every server is blank."),
+    backup: z
+      .string()
+      .trim()
+      .regex(
+        /^(latest|\d{4}-(0\d|1[0-2])-[0-3]\d([T ][0-2]\d:[0-5]\d(:[0-5]\d)?Z?)?)$/,
+        'must be latest, or a time in UTC such as "2027-01-05" or "2027-01-05T03:30"',
+      )
+      .optional()
+      .describe(
+        "`latest`, or a time in UTC. Restores etcd when every server is blank, and volumes on blank hosts.",
+      ),
     survivor: nodeName.optional().describe("A server to go on from. Used only when the others are lost."),
   })
+  .refine(({ snapshot, survivor }) => !(snapshot && survivor), "must name a snapshot or a survivor, not both")
   .refine(
-    ({ snapshot, survivor }) => !(snapshot && survivor),
-    "must name a snapshot or a survivor, not both",
+    ({ snapshot, survivor, backup }) => !(backup && (snapshot ?? survivor)),
+    "must name a backup alone",
   );
 
 export const clusterKeys = {

@@ -40,6 +40,22 @@ function exceptions(spec: Spec, proxy: Proxy): string[] {
   return [...new Set(["localhost", "127.0.0.1", "::1", ...cluster, ...spec.api.names, ...proxy.noProxy])];
 }
 
+/** For a visit to a host that has no bundle yet. Programs differ in which case they read. */
+export function proxyVariables(spec: Spec): Record<string, string> {
+  if (!spec.proxy) return {};
+  const [http, https] = endpoints(spec.proxy);
+  const values = {
+    http_proxy: http.url,
+    https_proxy: https.url,
+    no_proxy: exceptions(spec, spec.proxy).join(),
+  };
+  return Object.fromEntries(
+    Object.entries(values).flatMap(([name, value]) =>
+      [name, name.toUpperCase()].map((each) => [each, value]),
+    ),
+  );
+}
+
 function files(spec: Spec, node: NodeSpec): HostFile[] {
   if (!spec.proxy) return [];
   const unit = `/etc/systemd/system/${softwareOf(spec, node).unit(node)}.service`;

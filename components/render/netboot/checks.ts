@@ -40,8 +40,13 @@ export function checkKeys(config: z.output<typeof schema>): Finding[] {
     ["api.tunnel", config.api.tunnel, "This machine must reach the API itself."],
     ["adopt", config.adopt, "A netbooted host joins only this stack's cluster."],
     [
+      "backup",
+      config.backup,
+      "Every host could read its password. Keep volumes on storage that is backed up itself.",
+    ],
+    [
       "restore",
-      restore.snapshot ?? restore.survivor,
+      restore.snapshot ?? restore.survivor ?? restore.backup,
       "A lost cluster is rebuilt empty, with the `manifests`.",
     ],
     [

@@ -3,7 +3,7 @@ import { compareVersions, minorOf } from "../../base/versions";
 import type { Spec } from "../../config/schema";
 import { checkClusterRanges } from "../../model/check-ranges";
 import { etcdVersion, network, ownedKeys } from "./config";
-import { calendarOf } from "./schedule";
+import { calendarOf } from "../../config/schedule";
 
 const checkOwned = ({ kubeadm }: Spec): Finding[] =>
   Object.entries(ownedKeys).flatMap(([document, keys]) =>

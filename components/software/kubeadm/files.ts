@@ -20,7 +20,7 @@ import {
   kubeProxyConfiguration,
   needsContainerd2,
 } from "./config";
-import { calendarOf } from "./schedule";
+import { calendarOf } from "../../config/schedule";
 
 const etc = "/etc/bramble";
 export const tokenPath = `${etc}/server-token`;

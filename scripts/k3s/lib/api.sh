@@ -26,9 +26,9 @@ cluster_token() {
   password_of "$(<"$file")"
 }
 
-# as_node PATH: gets it from the API, with the node's own rights.
+# as_node PATH [CURL_ARGUMENT...]: asks the API for it, with the node's own rights.
 as_node() {
   local agent=$DATA_DIR/agent
   http_request --fail --max-time 5 --cacert "$agent/server-ca.crt" --cert "$agent/client-kubelet.crt" \
-    --key "$agent/client-kubelet.key" "$(kubeconfig_server "$agent/kubelet.kubeconfig")$1?pretty=false"
+    --key "$agent/client-kubelet.key" "$(kubeconfig_server "$agent/kubelet.kubeconfig")$1?pretty=false" "${@:2}"
 }

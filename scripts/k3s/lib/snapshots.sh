@@ -17,15 +17,17 @@ drift_snapshot_folder() {
 # save_snapshot NAME [FLAG...]: leaves what k3s said in `said`.
 save_snapshot() { said=$("$K3S" etcd-snapshot save --data-dir "$DATA_DIR" --name "$@" 2>&1); }
 
-# take_snapshot PREFIX: prints the file's path.
+# take_snapshot PREFIX [plain]: prints the file's path.
 take_snapshot() {
   local name file said began folder
   folder=$(snapshot_folder)
   name=$1-$(date -u +%Y%m%dT%H%M%SZ)
   began=$(($(date +%s) - 1))
   make_snapshot_folder
+  if [[ ${2:-} == plain ]]; then
+    save_snapshot "$name" --etcd-s3=false --etcd-snapshot-compress=false || said+=$'\n'"k3s failed."
   # While S3 does not work, k3s refuses to save a local snapshot too.
-  if ! save_snapshot "$name" && [[ $said == *S3* ]]; then
+  elif ! save_snapshot "$name" && [[ $said == *S3* ]]; then
     note "S3 does not work, so this snapshot is not uploaded: $(tail -n 1 <<<"$said" | redact)" >&2
     save_snapshot "$name" --etcd-s3=false || said+=$'\n'"k3s failed without S3 too."
   fi

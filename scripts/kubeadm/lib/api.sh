@@ -20,10 +20,10 @@ as_admin() {
   http_request --fail --cacert "$KUBE/pki/ca.crt" --cert <(admin_certificate) --key <(kubeconfig_part client-key) "$@"
 }
 
-# as_node PATH: gets it from the API, with the node's own rights.
+# as_node PATH [CURL_ARGUMENT...]: asks the API for it, with the node's own rights.
 as_node() {
   http_request --fail --max-time 5 --cacert "$KUBE/pki/ca.crt" --cert "$KUBELET_DIR/pki/kubelet-client-current.pem" \
-    "$(kubeconfig_server "$KUBE/kubelet.conf")$1?pretty=false"
+    "$(kubeconfig_server "$KUBE/kubelet.conf")$1?pretty=false" "${@:2}"
 }
 
 forget_node() { cluster_kubectl delete node "$1" --ignore-not-found --timeout=120s; }

@@ -1,5 +1,6 @@
 // Refusals that a living cluster brings about. `cause` acts on a healthy one, and each remedy is followed to the letter.
 import assert from "node:assert/strict";
+import { backupConfig, takeBackups } from "../simulation/backups";
 import { emptyState } from "../simulation/engine";
 import { uninstallByHand } from "../simulation/remedies";
 import { snapshotFile } from "../simulation/story";
@@ -46,7 +47,42 @@ const withBadCard = (code, facts) => ({
   remedies: { "delete it": (story) => story.unlist("n4") },
 });
 
+/** The cluster is backed up, and then every host and the state are lost. */
+const afterTotalLoss = (code, spoil, refusal, follow) => ({
+  code,
+  roles: lone,
+  async cause(story) {
+    set(story, { backup: backupConfig });
+    await succeed(story);
+    takeBackups(story.world);
+    all(story, "reimage", "n1", "n4");
+    story.state = emptyState();
+    set(story, { restore: { backup: "latest" } });
+    spoil(story);
+  },
+  refusal,
+  remedies: { "do that": follow },
+});
+
 export const clusterCases = {
+  "a restore with no `backup`": afterTotalLoss(
+    "restore-needs-backup",
+    (story) => delete story.config.backup,
+    /Set `backup`/,
+    (story) => set(story, { backup: backupConfig }),
+  ),
+  "a restore while the storage is off": afterTotalLoss(
+    "backup-unreadable",
+    ({ world }) => (world.storage.down = true),
+    /Check that the storage is on/,
+    ({ world }) => (world.storage.down = false),
+  ),
+  "a restore onto another minor version": afterTotalLoss(
+    "backup-of-other-version",
+    (story) => set(story, { version: "v1.33.4+k3s1" }),
+    /Set distribution: k3s and version: v1.34.3\+k3s1/,
+    (story) => set(story, { version: "v1.34.3+k3s1" }),
+  ),
   "a restart while a server is off": withN3Off((story) => story.configure(50), "restarts n1, n2"),
   "a new server while one is off": withN3Off((story) => story.list("n5", "server"), "adds n5 to etcd"),
   "a demotion while a server is off": withN3Off((story) => story.list("n2", "agent"), "takes n2 out of etcd"),

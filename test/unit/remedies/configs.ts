@@ -5,6 +5,7 @@
 // that the cluster was first built with the second config, and `adopted` that another stack built it so. A config that
 // needs files is a function, which is given `file` and `folder` to write them with.
 import { rootCertificates } from "node:tls";
+import { backupConfig as backup } from "../simulation/backups";
 import { emptyDisk } from "../support/facts";
 
 const n1 = (keys) => ({ nodes: { n1: keys } });
@@ -241,4 +242,16 @@ const ofAdoption = [
   ["adopt-fixed-value", adopt(network("10.50.0.0/16")), /^- network.podCidr[^]*Take it out/m, adopt(), installed()],
 ];
 
-export const configCases = [...ofTheConfig, ...ofWorkloads, ...ofHosts, ...ofAdoption];
+const inFolder = (repository) => ({ backup: { repository, password: "p" } });
+const fromBackup = { restore: { backup: "latest" } };
+
+// prettier-ignore
+const ofBackups = [
+  ["backup-login", inFolder(backup.repository), /Set its accessKey and secretKey/, { backup }],
+  ["backup-login", { backup: { ...backup, repository: "/mnt/nas" } }, /backup.s3[^]*Take it out/, inFolder("/mnt/nas")],
+  ["backup-in-own-folder", inFolder("/var/lib/rancher/k3s/storage/b"), /Name a folder on a share/, inFolder("/mnt/nas")],
+  ["backup-missing", { backup, ...fromBackup }, /To start a new cluster instead, take restore.backup out/, { backup }],
+  ["restore-with-adopt", adopt({ backup, ...fromBackup }), /Take one of them out/, adopt({ backup }), { adopted: true }],
+];
+
+export const configCases = [...ofBackups, ...ofTheConfig, ...ofWorkloads, ...ofHosts, ...ofAdoption];

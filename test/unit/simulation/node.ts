@@ -1,5 +1,6 @@
 // What the library and the steps do on a simulated k3s node. Each function takes a visit: { world, host, began }.
 import { splitSetting } from "../../../components/model/settings";
+import { restoreVolumes } from "./backups";
 import { memoised } from "./memo";
 import { sha256 } from "./shortcuts";
 import { noNode } from "./world";
@@ -112,7 +113,8 @@ function usePermit(visit) {
   const { permit } = host;
   if (!permit) return;
   Object.assign(host, { permit: undefined, running: false });
-  const snapshot = world.etcds.findLast(({ clusterId }) => clusterId === host.expectedClusterId);
+  const snapshot =
+    world.storage.cluster ?? world.etcds.findLast(({ clusterId }) => clusterId === host.expectedClusterId);
   world.commit(permit, visit, () => world.startEtcd(host, { restore: snapshot, reset: host.etcd }[permit]));
   if (permit === "restore") delete host.etcd.nodes.get(host.mark.name)?.password;
 }
@@ -139,13 +141,14 @@ export async function awaitReady(visit) {
   recordMembership(host);
 }
 
-/** The steps of the active bundle: 10, 30, 55, 60 and 70. */
+/** The steps of the active bundle: 10, 30, 48, 49, 55, 60 and 70. */
 export async function runSteps(visit, settings = {}) {
   const { world, host } = visit;
   pinAddress(visit);
   const hasJoined = host.data === "etcd" || host.data === host.active.settings.ROLE;
   if (!host.permit && !hasJoined && !(await waitFor(visit, 30, () => world.serverFor(host))))
     fail("There is no server to join.", again);
+  if (host.active.settings.BACKUP_CALENDAR) await restoreVolumes(visit);
   usePermit(visit);
   await restartIfNeeded(visit, settings);
   await awaitReady(visit);

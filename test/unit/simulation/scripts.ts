@@ -1,6 +1,7 @@
 // scripts/remote, on a simulated k3s host. cases.ts holds these and the real scripts to the same answers.
 import { isDeepStrictEqual } from "node:util";
 import { cordonAnnotation } from "../../../components/model/labels";
+import { backupScripts } from "./backups";
 import * as node from "./node";
 import { again, fail, isInUse, isOurs } from "./node";
 
@@ -193,6 +194,7 @@ const kubeconfig = JSON.stringify({
 const takeSnapshot = ({ host }, name) => ({ file: host.snapshots[host.snapshots.push(name) - 1] });
 
 export const scripts = {
+  ...backupScripts,
   survey,
   "brief-survey": state,
   "probe-api": ({ world, host }, { ADDRESS }) =>

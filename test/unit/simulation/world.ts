@@ -38,6 +38,8 @@ export class World {
   deeds = [];
   /** The node's own checks that a test has turned off. */
   unguarded = [];
+  /** The repository of `backup`. backups.ts fills it. */
+  storage = { volumes: {} };
   #lastId = 0;
 
   constructor(clock) {
@@ -47,8 +49,8 @@ export class World {
   }
 
   copyFrom(other) {
-    const { hosts, etcds, partitions, unguarded } = other;
-    Object.assign(this, structuredClone({ hosts, etcds, partitions, unguarded }));
+    const { hosts, etcds, partitions, unguarded, storage } = other;
+    Object.assign(this, structuredClone({ hosts, etcds, partitions, unguarded, storage }));
     this.#lastId = other.#lastId;
   }
 
@@ -156,6 +158,8 @@ export class World {
 
   start(host) {
     host.password ??= this.newId();
+    // What its pods first found in the volume.
+    if (this.storage.cluster) host.startedOn ??= host.volume ?? "nothing";
     const { fingerprint, settings } = host.active;
     Object.assign(host, {
       running: true,
@@ -178,6 +182,7 @@ export class World {
 
   reimage(host) {
     Object.assign(host, noNode(), { on: false, ssh: "working", snapshots: [], destroyed: [] });
+    Object.assign(host, { volume: undefined, startedOn: undefined, hasRestic: false });
     this.powerOn(host);
   }
 

@@ -1,0 +1,203 @@
+# shellcheck shell=bash
+# One backup of a node. A part that fails is recorded, and the others go on.
+
+# tell TEXT: for the journal, and for a `bramble backup` that waits.
+tell() {
+  echo "$1" >&3
+  echo "::note $1" >>"$RUN/backup-progress"
+}
+
+# attempt COMMAND...: if it fails, its last words go to the list of faults, and `attempted` is false.
+attempt() {
+  local log
+  log=$(mktemp "$RUN/backup-XXXXXX.log")
+  attempted=true
+  # In the background, because a function that is tested in the foreground runs on past its errors.
+  "$@" 2>"$log" &
+  if ! wait $!; then
+    attempted=false
+    [[ -s $log ]] || echo "$1 failed, and said nothing." >"$log"
+    tail -n 8 "$log" | redact >>"$RUN/backup-faults"
+  fi
+  redact <"$log" >&3
+  rm "$log"
+}
+
+# open_for_backup node|cluster: leaves its list in `backups`.
+open_for_backup() {
+  ensure_repository "$1"
+  restic_in "$1" unlock >/dev/null
+  backups=$(backups_in "$1")
+  require_own_backups "$1" "$(cluster_id)" "Name another folder or bucket in backup.repository, and run \`pulumi up\`." <<<"$backups"
+}
+
+# A run stages new tokens on every server before it has any of them rotate. From then on, and until this server has
+# caught up, its own tokens may not be those that open etcd's data.
+require_settled_tokens() {
+  local kind token
+  for kind in server agent; do
+    token=$(cluster_token "$kind")
+    [[ -z $token || $'\n'$(BUNDLE=$STAGED cluster_secrets)$'\n' == *$'\n'"$token"$'\n'* ]] ||
+      fail "etcd was not backed up, since the cluster's tokens are being changed." "Run \`pulumi up\` to its end."
+  done
+}
+
+back_up_etcd() {
+  local file folder=$restic_cache/etcd
+  open_for_backup cluster
+  tell "saving etcd and the tokens"
+  require_api
+  let_nodes_list_volumes
+  require_settled_tokens
+  umask 077
+  mkdir -p "$folder"
+  file=$(take_snapshot for-backup plain)
+  mv "$file" "$folder/snapshot"
+  cluster_token server >"$folder/token"
+  cluster_token agent >"$folder/agent-token"
+  require_settled_tokens
+  printf '%s\n' "DISTRIBUTION=$DISTRIBUTION" "VERSION=$VERSION" >"$folder/about"
+  as_admin "$(server_url 127.0.0.1)/api/v1/nodes" | jq -r '"NODES=" + ([.items[].metadata.name] | join(" "))' >>"$folder/about"
+  cd "$folder" || exit
+  save_to cluster etcd .
+  cd /
+  rm -r "$folder"
+  apply_retention cluster host
+}
+
+# as_pattern PATH: for restic's --exclude.
+as_pattern() { printf '%s\n' "$1" | sed 's/[][*?\\]/\\&/g'; }
+
+# copy_volume FOLDER [SNAPSHOT]. The service has mounts of its own, so nothing else sees the snapshot in the volume's place.
+copy_volume() {
+  local mount options=(--exclude '.bramble-backup-*' --exclude "$RESTORING" --exclude "$RESTORED")
+  if is_on_own_disk "$1"; then options+=(--tag own-disk); fi
+  [[ -z ${access[folder]:-} ]] || options+=(--exclude "$(as_pattern "$(realpath "${access[folder]}")")")
+  while IFS= read -r mount; do
+    if is_shared "$mount"; then options+=(--exclude "$(as_pattern "$mount")"); fi
+  done < <(mounts_under "$1")
+  tell "saving $1${2:+, from a btrfs snapshot}"
+  if [[ -n ${2:-} ]]; then
+    mount --bind "$2" "$1"
+    # shellcheck disable=SC2064  # the path is known now
+    trap "umount $(printf %q "$1")" EXIT
+  fi
+  save_to node volume "${options[@]}" "$1"
+}
+
+freeze_and_copy() {
+  local snapshot
+  snapshot=$(freeze "$1")
+  copy_volume "$1" "$snapshot"
+}
+
+# copy_while_stopped VOLUME...: on btrfs the pods are down only while the snapshots are taken.
+copy_while_stopped() {
+  local volume folder snapshot
+  local -A frozen=()
+  attempt stop_workloads "$@"
+  for volume; do
+    folder=$(field folder "$volume")
+    snapshot=$(freeze "$folder")
+    if [[ -n $snapshot ]]; then frozen[$folder]=$snapshot; else attempt copy_volume "$folder"; fi
+  done
+  attempt start_workloads
+  if $attempted; then tell "the stopped pods may start again"; fi
+  for folder in "${!frozen[@]}"; do attempt copy_volume "$folder" "${frozen[$folder]}"; done
+}
+
+# require_not_lost VOLUME, for one that holds no data. That is a fault only if its folder or its disk has gone.
+require_not_lost() {
+  local folder latest
+  folder=$(field folder "$1")
+  latest=$(latest_of "$folder")
+  [[ -n $latest && -n $(field pinned "$1") ]] || return 0
+  if [[ ! -d $folder ]] || { [[ -n $(field ownDisk "$latest") ]] && ! is_on_own_disk "$folder"; }; then
+    fail "The volume $folder is gone, or its disk is not mounted. Its earlier backups are kept." \
+      "Mount the disk. If the volume is no longer wanted, delete its PersistentVolume."
+  fi
+}
+
+# Prints the node's volumes, each with the `folder` that its path leads to.
+local_volumes() {
+  local declared volume folder reason
+  declared=$(declared_volumes)
+  [[ -n $declared ]] || return 0
+  while IFS= read -r volume; do
+    folder=$(realpath -m "$(field path "$volume")")
+    reason=$(reason_to_skip "$folder")
+    if [[ -n $reason ]]; then tell "leaving $folder out, since $reason"; else jq -c --arg folder "$folder" '. + {$folder}' <<<"$volume"; fi
+  done <<<"$declared"
+}
+
+# save_list VOLUME...: a restore goes by this list, and so brings back no volume that had been deleted.
+save_list() {
+  mkdir -p "$restic_cache/tmp/list"
+  cd "$restic_cache/tmp/list" || exit
+  printf '%s\n' "$@" | jq --slurp . >volumes.json
+  save_to node list volumes.json
+  cd /
+}
+
+# forget_deleted VOLUME...: a deleted volume's backups go once they are older than every list that is kept.
+forget_deleted() {
+  local found ids
+  found=$(printf '%s\n' "$backups" "$@" | jq -r --slurp '[.[1:][].folder] as $present | .[0] |
+    (map(select(.kind == "list"))[0].time // "") as $oldest |
+    map(select(.kind == "volume" and (.path | IN($present[]) | not))) | group_by(.path)[] | select(last.time < $oldest) | .[].id')
+  [[ -n $found ]] || return 0
+  mapfile -t ids <<<"$found"
+  forget_in node --prune "${ids[@]}"
+}
+
+back_up_volumes() {
+  local found pods volume asking pod volumes=() stopped=()
+  open_for_backup node
+  found=$(local_volumes)
+  [[ -z $found ]] || mapfile -t volumes <<<"$found"
+  pods=$(own_pods)
+  save_list "${volumes[@]}"
+  for volume in "${volumes[@]}"; do
+    if ! holds_data "$(field folder "$volume")"; then
+      attempt require_not_lost "$volume"
+      continue
+    fi
+    asking=$(pods_to_stop "$volume" <<<"$pods")
+    attempted=false
+    while [[ -n $asking ]] && IFS= read -r pod; do
+      attempt require_stoppable "$pod"
+      $attempted || break
+    done <<<"$asking"
+    if $attempted; then stopped+=("$volume"); else attempt freeze_and_copy "$(field folder "$volume")"; fi
+  done
+  ((${#stopped[@]} == 0)) || copy_while_stopped "${stopped[@]}"
+  remove_backup_copies
+  # A copy that failed may have left a snapshot that lacks files, which must not take a whole one's place.
+  [[ ! -e $RUN/backup-incomplete ]] || return 0
+  forget_deleted "${volumes[@]}"
+  # Each volume counts by itself, so one that is empty or missing now loses no backup.
+  apply_retention node paths,tags
+}
+
+take_backup() {
+  local began
+  exec 3>&1
+  shopt -s inherit_errexit
+  began=$(date +%s)
+  # shellcheck disable=SC2034  # for save_to
+  backup_time=$(date -u -d "@$began" '+%F %T')
+  restic_cache=$(backup_cache)
+  # restic does not sync its cache, so a power cut may have damaged it.
+  [[ ! -e $BACKUP_STATE/failure ]] || rm -rf "$restic_cache/restic"
+  write_lines "$BACKUP_STATE/failure" 600 "It was cut short, by a shutdown, a power cut or a lack of memory."
+  rm -f "$RUN"/backup-{faults,incomplete}
+  attempt remove_backup_copies
+  if [[ $ROLE == server ]]; then attempt back_up_etcd; fi
+  attempt back_up_volumes
+  if [[ -s $RUN/backup-faults ]]; then
+    write_file "$BACKUP_STATE/failure" <"$RUN/backup-faults"
+    exit 1
+  fi
+  write_lines "$BACKUP_STATE/succeeded" 600 "$began"
+  rm "$BACKUP_STATE/failure"
+}

@@ -1,0 +1,6 @@
+#!/bin/bash
+# Installs restic, and jq to read its answers and the API's.
+# Also runs at staging.
+source "$BRAMBLE_LIB"
+
+install_backup_tools

@@ -1,0 +1,162 @@
+// What the backups' scripts do with the system's restic, and a folder repository. It needs root, but no lab.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { useFolders } from "../unit/support/files";
+import { hostIn } from "./support/backup-host";
+
+function succeeds({ status, output }) {
+  assert.equal(status, 0, output);
+  return output;
+}
+
+function fails({ status, output }, words) {
+  assert.notEqual(status, 0, output);
+  assert.match(output, words);
+}
+
+describe("a node's backups in a folder", function () {
+  this.timeout("5m");
+  const folderOf = useFolders();
+  let share, backup, folder, host;
+  const read = (name) => fs.readFileSync(host.at(name), "utf8");
+  const erase = (name) => fs.rmSync(host.at(name), { recursive: true, force: true });
+  const odd = "volumes/a [b]*, c";
+
+  before(() => {
+    // It is a filesystem of its own, as a share is.
+    share = fs.mkdtempSync("/dev/shm/share-");
+    backup = { repository: share, password: "a long password", keep: { last: 2 } };
+    folder = folderOf({});
+    host = hostIn(folder, { backup });
+  });
+  after(() => fs.rmSync(share, { recursive: true }));
+
+  it("start no repository where the share is not mounted", () => {
+    const at = (repository) => hostIn(folderOf({}), { backup: { ...backup, repository } }).open();
+    fails(at(path.join(share, "missing")), /is missing on this host/);
+    const onCard = fs.mkdtempSync("/var/tmp/share-");
+    fails(at(onCard), /on this host's root disk/);
+    // It fails unless the folder is empty.
+    fs.rmdirSync(onCard);
+  });
+
+  it("do not take storage that does not answer for storage without a backup", () => {
+    const sftp = { privateKey: "-----BEGIN OPENSSH PRIVATE KEY-----", hostKey: "ssh-ed25519 AAAA1" };
+    const config = { backup: { repository: "sftp:me@127.0.0.1:/x", password: "p", sftp } };
+    fails(hostIn(folderOf({}), config).restore(), /Could not reach the repository/);
+  });
+
+  it("keep each volume's last ones, also of a volume that is gone or empty", () => {
+    succeeds(host.open());
+    host.write(`${odd}/.hidden`, "monday");
+    host.write("volumes/db/data/file", "monday");
+    host.write("volumes/old/file", "monday");
+    host.declare(odd, "volumes/db", "volumes/old");
+    succeeds(host.take("2026-01-05"));
+
+    host.write(`${odd}/.hidden`, "tuesday");
+    erase("volumes/db/data/file");
+    host.declare(odd, "volumes/db");
+    succeeds(host.take("2026-01-06"));
+
+    host.write(`${odd}/.hidden`, "wednesday");
+    erase("volumes/db");
+    fails(host.take("2026-01-07"), /volumes\/db is gone/);
+    assert.match(read("state/backup/failure"), /Its earlier backups are kept/);
+    assert.deepEqual(host.saved(), ["05 db", "05 old", "06 a [b]*, c", "07 a [b]*, c"]);
+  });
+
+  it("are not written to by another cluster", () => {
+    fails(host.take("2026-01-08", { CLUSTER: "another" }), /holds the backups of another cluster/);
+    host.write("run/founding-permit", "found");
+    fails(host.open(), /set restore.backup: latest/);
+    erase("run/founding-permit");
+  });
+
+  it("restore what is missing, but no deleted volume, and nothing over data", () => {
+    erase("volumes");
+    host.write(`${odd}/mine`, "newer");
+    assert.match(succeeds(host.restore()), /leaving .* as it is, since it holds data/);
+    assert.deepEqual(fs.readdirSync(host.at(odd)), ["mine"]);
+    assert.equal(read("volumes/db/data/file"), "monday");
+    assert.deepEqual(fs.readdirSync(host.at("volumes")), ["a [b]*, c", "db"]);
+  });
+
+  it("finish a restore that was killed, at either stage", () => {
+    erase("volumes");
+    host.write(`${odd}/.bramble-restoring/earlier/half`, "wed");
+    fs.mkdirSync(host.at(`${odd}/lost+found`));
+    host.write("volumes/db/moved", "first");
+    host.write("volumes/db/.bramble-restored/waiting", "second");
+    succeeds(host.restore());
+    assert.deepEqual(fs.readdirSync(host.at(odd)), [".hidden", "lost+found"]);
+    assert.equal(read(`${odd}/.hidden`), "wednesday");
+    assert.deepEqual(fs.readdirSync(host.at("volumes/db")), ["moved", "waiting"]);
+  });
+
+  it("restore from the time that is named, and refuse one before all backups", () => {
+    erase("volumes");
+    fails(
+      hostIn(folder, { backup, restore: { backup: "2025-12-31" } }).restore(),
+      /none from 2025-12-31 or earlier/,
+    );
+    succeeds(hostIn(folder, { backup, restore: { backup: "2026-01-06" } }).restore());
+    assert.equal(read(`${odd}/.hidden`), "tuesday");
+  });
+
+  it("go on after a power cut has left a lock, and then forget the deleted volume", () => {
+    host = hostIn(folder, { backup });
+    const locks = path.join(share, "nodes/a2/locks");
+    // The copy of a running restic's lock outlasts it.
+    host.shell(`mkfifo "$RUN/input"; restic_in node backup --stdin <"$RUN/input" &>/dev/null & exec 7>"$RUN/input"
+      wait_for 60 compgen -G '${locks}/*[0-9a-f]'; sleep 1; cp -a '${locks}' "$RUN/locks"; exec 7>&-; wait
+      cp -a "$RUN/locks/." '${locks}'`);
+    assert.equal(fs.readdirSync(locks).length, 1);
+    succeeds(host.take("2026-01-09"));
+    assert.deepEqual(fs.readdirSync(locks), []);
+    assert.deepEqual(host.saved(), ["05 db", "07 a [b]*, c", "09 a [b]*, c", "09 db"]);
+    assert.ok(!fs.existsSync(host.at("state/backup/failure")));
+  });
+
+  it("are of the local volumes that may be on a node", () => {
+    const on = (operator, value) => ({
+      nodeAffinity: {
+        required: { nodeSelectorTerms: [{ matchExpressions: [{ key: "host", operator, values: [value] }] }] },
+      },
+    });
+    const skip = { annotations: { "bramble/backup": "skip" } };
+    const claimRef = (name) => ({ claimRef: { namespace: "n", name } });
+    const volumes = [
+      { spec: { local: { path: "/mine/" }, ...on("In", "a2"), ...claimRef("mine") } },
+      { spec: { hostPath: { path: "/anywhere" } } },
+      { spec: { local: { path: "/theirs" }, ...on("In", "s1") } },
+      { spec: { local: { path: "/not-mine" }, ...on("NotIn", "a2") } },
+      { spec: { local: { path: "/dev/sda" }, volumeMode: "Block" } },
+      { spec: { nfs: { path: "/export" } } },
+      { spec: { local: { path: "/skipped" } }, metadata: skip },
+      { spec: { local: { path: "/films" }, ...claimRef("films") } },
+    ];
+    const answers = [
+      { metadata: { name: "a2", labels: { host: "a2" } } },
+      { items: volumes },
+      { items: [{ metadata: { namespace: "n", name: "films", ...skip } }] },
+    ];
+    const program = path.join(__dirname, "../../scripts/backup/volumes.jq");
+    const found = execFileSync("jq", ["-c", "--from-file", program], {
+      input: JSON.stringify(answers),
+      encoding: "utf8",
+    });
+    assert.deepEqual(
+      found
+        .trim()
+        .split("\n")
+        .map((line) => JSON.parse(line)),
+      [
+        { path: "/anywhere", claims: [], pinned: false },
+        { path: "/mine", claims: ["n/mine"], pinned: true },
+      ],
+    );
+  });
+});
