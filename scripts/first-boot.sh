@@ -27,6 +27,7 @@ if disk_brings_data; then on_disk ro require_version; fi
 rm -f "$STAGED/orders" "$STAGED/digest"
 write_mark
 write_file /etc/systemd/system/k3s-bootstrap.service.d/retry.conf 644 <"$STAGED/retry.conf"
+excuse_if_new
 promote_staged
 unlock
 systemctl start --no-block k3s-bootstrap.service

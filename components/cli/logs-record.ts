@@ -12,7 +12,7 @@ export interface RecordedStep {
 }
 
 export interface RecordedRun {
-  /** staging, activation, roll-back or boot. */
+  /** staging, activation, roll-back, patch or boot. */
   kind: string;
   /** By the node's clock, in ISO 8601. It is missing if the record is damaged. */
   began?: string;
@@ -61,7 +61,7 @@ function readRuns(lines: string[], running: string[], beforeBoot: boolean): Reco
 }
 
 /** For runs that began in the same second. */
-const usualOrder = ["staging", "activation", "roll-back"];
+const usualOrder = ["staging", "activation", "roll-back", "patch"];
 
 /** The boot's run is the first of its boot, whatever the clock said then: a Pi has no battery for it. */
 const inOrder = (one: RecordedRun, other: RecordedRun): number =>

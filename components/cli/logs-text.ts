@@ -14,6 +14,7 @@ const titles: Record<string, string> = {
   staging: "Staging, which prepares the host",
   activation: "Activation, which applies the config",
   "roll-back": "Roll-back to the earlier version and config",
+  patch: "Patch, which upgrades the system's packages",
   boot: "Start-up after the last boot",
 };
 

@@ -41,6 +41,7 @@ const node = z.strictObject({
   ...preparation.nodeKeys,
   ...dataDisk.nodeKeys,
   ...firstBoot.nodeKeys,
+  ...dayTwo.nodeKeys,
   wipe: z
     .boolean()
     .default(false)

@@ -5,6 +5,7 @@ import { backup } from "./backup";
 import { dataDisk } from "./data-disk";
 import { firewall } from "./firewall";
 import { mirrorLogins } from "./mirror-logins";
+import { patch } from "./patch";
 import { preflight } from "./preflight";
 import { preparation } from "./preparation";
 import { proxy } from "./proxy";
@@ -17,6 +18,7 @@ export const featuresOf = (spec: Spec, node?: NodeSpec): Feature[] => [
   roles,
   preflight,
   preparation,
+  patch,
   proxy,
   mirrorLogins,
   firewall,

@@ -43,6 +43,8 @@ export const actionKinds = [
   "may-restart",
   /** keepalived restarts, and the floating address may move. */
   "restart-vip",
+  /** Its system's packages are upgraded, and it is rebooted if that takes a reboot. */
+  "patch",
   "reboot",
   "label",
   /** It leaves the cluster, and is uninstalled. */

@@ -5,6 +5,7 @@ import type { NodeSpec, Spec } from "../config/schema";
 export const sharedKeys = [
   ...["version", "distribution", "nodes", "network", "api", "timeouts", "survey", "uninstall", "token"],
   ...["maxUnavailable", "reboot", "snapshots", "restore", "steps", "artifacts", "firstBoot", "netboot"],
+  ...["patch", "nodes.*.patch", "nodes.*.reboot"],
   ...["hostname", "timezone", "packages", "files", "proxy", "firewall"],
   ...["manifests", "secrets", "charts", "handOver", "cni", "metallb", "backup"],
   ...["nodes.*.host", "nodes.*.role", "nodes.*.address", "nodes.*.ssh", "nodes.*.labels", "nodes.*.taints"],

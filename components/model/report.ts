@@ -104,6 +104,7 @@ export const surveyFacts = {
   /** Each way in which the host has strayed from its active bundle. */
   drift: list,
   rebootDue: flag,
+  patchDue: flag,
   /** Its certificates are near their end, and activation renews them with a restart. */
   renewalDue: flag,
 };

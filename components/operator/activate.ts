@@ -2,9 +2,10 @@ import { progress, reportFailure } from "../base/progress";
 import { isServer, runsPods } from "../config/roles";
 import { describe } from "../model/describe";
 import { visit } from "../remote/visit";
-import { drain, uncordon } from "./drain";
+import { drain, LeftDrained, uncordon } from "./drain";
 import type { Jobs, Shown } from "./jobs";
 import { partitionAround } from "./partition";
+import { downloadPatch, installPatch } from "./patch";
 import { reboot } from "./reboot";
 import { runSteps } from "./run-steps";
 import { dropDatastore, removeMember, workingServer } from "./servers";
@@ -25,10 +26,15 @@ export async function activate(job: Job, { orders }: Shown["activate"]): Promise
     needs = await apply();
   }
   if (!needs) return;
+  if (needs === "patch") await downloadPatch(target);
   // No pod is evicted for a reboot that etcd cannot afford.
-  if (needs === "reboot") await requireSpare(job);
+  if (needs !== "drain") await requireSpare(job);
   await whileDrained(job, async () => {
-    if (needs === "drain") needs = await apply(true);
+    if (needs === "drain") {
+      needs = await apply(true);
+      if (needs === "patch") await downloadPatch(target);
+    }
+    if (needs === "patch") await installPatch(target, () => requireSpare(job));
     if (needs === "reboot") await rebootNode(job);
   });
 }
@@ -44,7 +50,7 @@ async function whileDrained(
     await action();
   } catch (error) {
     // The first failure is the one to tell. If this fails too, the next run takes the cordon off.
-    await uncordon(servers, target).catch(reportFailure);
+    if (!(error instanceof LeftDrained)) await uncordon(servers, target).catch(reportFailure);
     throw error;
   }
   await uncordon(servers, target);

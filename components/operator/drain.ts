@@ -6,6 +6,9 @@ import type { Target } from "../remote/target";
 import { tryAgainOnFailure } from "./patience";
 import { type Api, kubectl, patchNode, workingServer } from "./servers";
 
+/** After this failure the node is unfit for pods, so it keeps its cordon until a later run finds it healthy. */
+export class LeftDrained extends Failure {}
+
 const setCordon = (server: Target, name: string, cordoned: boolean): Promise<void> =>
   tryAgainOnFailure(() => patchNode(server, name, cordonPatch(cordoned)));
 

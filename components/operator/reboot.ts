@@ -14,17 +14,28 @@ function expected(error: unknown): Unreachable {
   throw error;
 }
 
+/** Asks until the host has another boot id than `before`, or the time is up. Resolves to the last answer. */
+async function nextBootId(target: Target, seconds: number, before?: string): Promise<string | Unreachable> {
+  for (const deadline = Date.now() + seconds * 1000; ; await setTimeout(1000)) {
+    await disconnect(target);
+    const last = await bootId(target).catch(expected);
+    if ((typeof last === "string" && last !== before) || Date.now() >= deadline) return last;
+  }
+}
+
+/** Resolves once a host whose connection was lost lets us in again. */
+export async function awaitLogin(target: Target, seconds = 600): Promise<void> {
+  const last = await nextBootId(target, seconds);
+  if (last instanceof Unreachable) throw last;
+}
+
 /** Reboots a host of this stack, and resolves once it lets us in again. Quorum is the caller's concern. */
 export async function reboot(target: Target, seconds = 600): Promise<void> {
   const before = await bootId(target);
   await visit(target, "reboot", {}).catch(expected);
 
-  let last: string | Unreachable = before;
-  for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; await setTimeout(1000)) {
-    await disconnect(target);
-    last = await bootId(target).catch(expected);
-    if (typeof last === "string" && last !== before) return;
-  }
+  const last = await nextBootId(target, seconds, before);
+  if (typeof last === "string" && last !== before) return;
   throw new Failure(
     last instanceof Unreachable
       ? `${describe(target)} did not come back within ${seconds} s of its reboot.\n${last.message}`

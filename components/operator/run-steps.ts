@@ -38,7 +38,7 @@ function runErrand(
 
 /**
  * Activates a node's staged bundle, and waits until it is Ready. The node may answer that it needs a
- * "demotion" or a "drain" first, or a "reboot" afterwards.
+ * "demotion" or a "drain" first, or a "patch" or a "reboot" afterwards.
  */
 export async function runSteps(
   target: Target,

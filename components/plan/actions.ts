@@ -16,6 +16,7 @@ import {
   type ReachableNode,
   type Situation,
   type SurveyedNode,
+  willPatch,
   willReboot,
   willRestart,
 } from "../model/situation";
@@ -28,8 +29,8 @@ import {
   foundingAction,
   informed,
   joinAction,
+  maintenanceActions,
   promoted,
-  rebooted,
   relabelled,
   restartAction,
   snapshotFirst,
@@ -211,7 +212,7 @@ export function hostPlanFor(
       ...when(!node.report.running, "start", `${softwareOf(spec, node).serviceName(node)} is started`),
     );
   }
-  if (willReboot(node)) actions.push(rebooted);
+  actions.push(...maintenanceActions({ patch: willPatch(node), reboot: willReboot(node) }));
   actions.push(...drainActions(node, spec, actions));
   if (hasJoined(node)) actions.push(...serviceActions(node, situation, actions, first !== undefined));
   // An earlier run may have started the service of a node that has yet to join.

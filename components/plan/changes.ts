@@ -14,6 +14,7 @@ import {
   stepDigestsOf,
 } from "../model/applied";
 import type { TextSettings } from "../model/bundle";
+import { isRequested, type Request } from "../model/requests";
 import { distributionOf, softwareOf } from "../software";
 
 /** For the settings that every node has. Features give the titles of their own. */
@@ -85,10 +86,10 @@ export function changeActions(node: ComparedNode, spec: Spec, onHost: TextSettin
     ...fileChanges(node),
     ...changedSteps(node).map((name) => `step ${name} changes`),
   ];
-  // A new value of `reboot` has an action of its own.
+  // A new value of `patch` or `reboot` has an action of its own.
   const others = differing(report.settings, settingsOf(bundle));
   const hasOtherWords =
-    upgrade.length > 0 || others.includes("SERVERS") || (others.includes("REBOOT") && spec.reboot);
+    upgrade.length > 0 || others.includes("SERVERS") || Object.values(newRequests(node)).includes(true);
   if (named.length === 0 && !hasOtherWords)
     named.push(others.length > 0 ? "its settings change" : "Bramble's own files are updated");
   return [
@@ -104,7 +105,17 @@ export const promoted: Action = { kind: "promote", words: "becomes a server" };
 
 export const relabelled: Action = { kind: "label", words: "its labels or taints change" };
 
-export const rebooted: Action = { kind: "reboot", words: "rebooted" };
+/** One reboot serves both. */
+export const maintenanceActions = ({ patch, reboot }: Record<Request, boolean>): Action[] => [
+  ...when(patch, "patch", `its packages are upgraded${reboot ? "" : "; rebooted if that is needed"}`),
+  ...when(reboot, "reboot", "rebooted"),
+];
+
+/** What the node's bundle asks for, and the one that it was last given did not. */
+export const newRequests = ({ report, bundle }: ComparedNode): Record<Request, boolean> => ({
+  patch: isRequested("patch", report.settings, settingsOf(bundle)),
+  reboot: isRequested("reboot", report.settings, settingsOf(bundle)),
+});
 
 export const snapshotFirst: Action = { kind: "snapshot", words: "snapshot first" };
 
@@ -113,7 +124,7 @@ export function drainActions(node: NodeSpec, spec: Spec, others: Action[]): Acti
   const drainsForUpgrade = node.role === "agent" || distributionOf(spec).drainsServers;
   // A node that is stopped has no pods to move.
   const upgrades = drainsForUpgrade && has(others, "upgrade") && !has(others, "start");
-  return when(runsPods(node) && (upgrades || has(others, "demote", "reboot")), "drain", "drained");
+  return when(runsPods(node) && (upgrades || has(others, "demote", "patch", "reboot")), "drain", "drained");
 }
 
 /** `others` are the node's other actions, which decide whether its pods go on. */

@@ -1,14 +1,16 @@
 import { type Finding, refusal, warning } from "../base/findings";
 import { listed, namesOf } from "../base/lists";
 import { isServer, memberRole, isDeclaredMember } from "../config/roles";
+import type { Spec } from "../config/schema";
 import { type ClusterView, clusterView, type Member, memberOf } from "../model/cluster-view";
 import {
   isHealthy,
   holdsEtcdData,
+  mayReboot,
   type ReachableNode,
   type Situation,
   type SurveyedNode,
-  willReboot,
+  willPatch,
   willRestart,
 } from "../model/situation";
 import {
@@ -22,6 +24,8 @@ import {
 import { lastKnownSize, toldMembers, wasErased, wasLeftBehind } from "./recovery";
 
 type Named = Pick<ReachableNode, "name">;
+
+const mayStop = (node: ReachableNode, spec: Spec): boolean => willRestart(node, spec) || willPatch(node);
 
 const removeOthersByHand =
   "If this warning is still there after `pulumi up`, the stack has no record of that server. Delete its Node with kubectl.";
@@ -111,7 +115,7 @@ function checkLoneServer({ spec, reachable }: Situation): Finding[] {
       }),
     ];
   }
-  if (!only || other || isDeclaredMember(only, spec) || !willRestart(only, spec)) return [];
+  if (!only || other || isDeclaredMember(only, spec) || !mayStop(only, spec)) return [];
   return [
     warning({
       code: "api-outage",
@@ -194,7 +198,7 @@ function marginOf(members: number): string {
 
 /** A host that a failed run left behind may owe a reboot, which it gets when etcd has only just begun. */
 function checkFirstReboots({ spec, reachable }: Situation): Finding[] {
-  const rebooting = reachable.filter((node) => isDeclaredMember(node, spec) && willReboot(node));
+  const rebooting = reachable.filter((node) => isDeclaredMember(node, spec) && mayReboot(node));
   return rebooting.length > 0 ? [warning({ code: "api-outage", cause: apiIsDownWhile(rebooting) })] : [];
 }
 
@@ -228,7 +232,7 @@ export function checkQuorum(situation: Situation): Finding[] {
   const joining = reachable.filter((node) => stays(node) && !votes(node));
   // While no API works, members are first started as they were, and then restarted for the change.
   const willBeServing = (node: ReachableNode) => (cluster ? isHealthy(node) : node.report.applied);
-  const restarting = members.filter((node) => stays(node) && willBeServing(node) && willRestart(node, spec));
+  const restarting = members.filter((node) => stays(node) && willBeServing(node) && mayStop(node, spec));
   const whileDown = (change: string) =>
     refusal({
       code: "quorum-at-risk",
@@ -264,7 +268,7 @@ export function checkQuorum(situation: Situation): Finding[] {
     findings.push(safe ? notice : whileDown(`takes ${nameLeavers(leaving)} out of etcd`));
   }
   // A reboot comes only once its node works. So does that of an agent that becomes the second server.
-  const rebooting = [...members.filter(stays), ...(voters.length === 1 ? joining : [])].filter(willReboot);
+  const rebooting = [...members.filter(stays), ...(voters.length === 1 ? joining : [])].filter(mayReboot);
   const stopping = [...new Set([...restarting, ...rebooting])];
   if (stopping.length > 0 && voters.length < 3) {
     findings.push(

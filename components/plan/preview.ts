@@ -84,7 +84,9 @@ function outageLines({ nodes, api }: Spec, { findings, hosts, leader }: Plan): s
   const servers = hosts.filter(
     (host) => has(host.actions, "demote") || (isServer(host) && !has(host.actions, "join", "promote")),
   );
-  const restarting = servers.filter((host) => isServer(host) && has(host.actions, "restart", "reboot"));
+  const restarting = servers.filter(
+    (host) => isServer(host) && has(host.actions, "restart", "patch", "reboot"),
+  );
   const enough = memberRole(nodes) === "server" ? 3 : 2;
   if (restarting.length > 0 && servers.length < enough) return [apiIsDownWhile(restarting)];
   if (api.vip || !restarting.some(({ name }) => name === leader.name)) return [];

@@ -7,6 +7,7 @@ import { isToBeRestored, reasonToRepair } from "./actions";
 /** Why a host needs a visit although its bundle may be unchanged. */
 function reasonToVisit(node: ReachableNode, situation: Situation): string | undefined {
   if (node.standing !== "ours") return "the host is not in the cluster";
+  if (node.report.patchDue) return "it is due for a patch";
   if (node.report.rebootDue) return "it is due for a reboot";
   return reasonToRepair(node, situation);
 }

@@ -9,9 +9,12 @@ import {
   isHealthy,
   holdsEtcdData,
   isInControlPlane,
+  isLeftDrained,
+  mayReboot,
   type ReachableNode,
   serversOf,
   type Situation,
+  willPatch,
 } from "../model/situation";
 
 /**
@@ -58,9 +61,8 @@ export const scheduleFromConfig = (nodes: NodeSpec[]): Schedule => ({
 
 /** In a new cluster no server has a restart, a reboot or an upgrade ahead, so the workers need only the first server. */
 function isNewCluster({ reachable, spec }: Situation): boolean {
-  // A host that first boot prepared may owe a reboot before it has joined.
-  const isFresh = (node: ReachableNode) =>
-    !hasJoined(node) && !(node.standing === "ours" && node.report.rebootDue);
+  // A host that first boot prepared may owe a reboot or a patch before it has joined.
+  const isFresh = (node: ReachableNode) => !hasJoined(node) && !mayReboot(node);
   return reachable.every(isFresh) && !restoreSource(spec.restore);
 }
 
@@ -88,6 +90,8 @@ export function schedule(situation: Situation, actionsOf: (node: NodeSpec) => Ac
   const firstAgents = isNewCluster(situation) ? workers : [];
   const demoted = workers.filter(holdsEtcdData);
   const drained = workers.filter((node) => !demoted.includes(node) && has(actionsOf(node), "drain"));
+  // No further worker is patched before those at which an earlier run stopped are healthy.
+  const resumed = drained.filter((node) => willPatch(node) && isLeftDrained(node, situation));
   const others = workers.filter(
     (node) => ![firstAgents, demoted, drained].some((group) => group.includes(node)),
   );
@@ -97,7 +101,11 @@ export function schedule(situation: Situation, actionsOf: (node: NodeSpec) => Ac
       ...controlPlaneWaves(situation),
       [...others, ...unreachable.filter((node) => traitsOf(node).phase !== "before-founding")],
       ...chunks(demoted, 1),
-      ...chunks(drained, spec.maxUnavailable),
+      ...chunks(resumed, spec.maxUnavailable),
+      ...chunks(
+        drained.filter((node) => !resumed.includes(node)),
+        spec.maxUnavailable,
+      ),
     ],
     firstAgents,
   };

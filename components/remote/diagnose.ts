@@ -18,6 +18,9 @@ export class Unreachable extends Failure {
 /** Nothing at all answered at the host's address. No other failure shows that a host is off. */
 export class Off extends Unreachable {}
 
+/** The script began, and the connection ended before it did. */
+export class Dropped extends Unreachable {}
+
 export class HostKeyChanged extends Unreachable {}
 
 /** The host took none of the keys that the client offered. */
@@ -58,9 +61,8 @@ export function diagnoseHang(
   );
 }
 
-/** The script began, and then the connection ended. */
-export function diagnoseDrop(target: Target, activity: string, stderr: string): Unreachable {
-  return new Unreachable(
+export function diagnoseDrop(target: Target, activity: string, stderr: string): Dropped {
+  return new Dropped(
     target,
     `lost its SSH connection during ${activity}${stderr.trim() ? `: ${lastLine(stderr)}` : "."}`,
     "Check its power and its network, and that no step of yours reboots it; then run the command again.",

@@ -47,7 +47,7 @@ export const visits = {
       ERRAND_REPLY: text,
     },
     facts: {
-      needs: oneOf("", "demotion", "drain", "errand", "reboot"),
+      needs: oneOf("", "demotion", "drain", "errand", "patch", "reboot"),
       /** As "NAME member|server QUESTION_IN_BASE64". */
       errand: text,
     },
@@ -67,6 +67,8 @@ export const visits = {
   "before-reboot": { settings: { PARTITION: text }, facts: {} },
   reboot: nothing,
   "after-reboot": nothing,
+  patch: { settings: { PHASE: oneOf("download", "install") }, facts: { reasonToReboot: text } },
+  "after-patch": { settings: { REBOOTED: flag }, facts: {} },
 
   "read-boot": { settings: {}, facts: bootFacts },
   "read-next-seed": { settings: {}, facts: { url: text, seed: text, problem: text } },

@@ -20,7 +20,11 @@ lock() {
 busy_with() { echo "$1" >"$RUN/lock-holder"; }
 
 how_to_end() {
-  if [[ $1 == step* ]]; then echo "run \`sudo systemctl stop 'k3s-bootstrap*'\` on the host."; else echo "reboot the host."; fi
+  case $1 in
+    step*) echo "run \`sudo systemctl stop 'k3s-bootstrap*'\` on the host." ;;
+    "the patch"*) echo "see what it waits for with \`systemctl status 'bramble-patch*'\` on the host, and end that." ;;
+    *) echo "reboot the host." ;;
+  esac
 }
 
 holder_has_moved_on() { take_lock || [[ $(text_of "$RUN/lock-holder") != "$1" ]]; }

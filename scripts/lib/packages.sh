@@ -49,8 +49,34 @@ install_packages() {
   ) || fail "Could not install ${absent[*]}." "Check the names, and that the host reaches its package sources."
 }
 
+# Asks no question, keeps each config file that was edited, and keeps needrestart from restarting services.
+without_questions() {
+  DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 UCF_FORCE_CONFFOLD=1 APT_LISTCHANGES_FRONTEND=none \
+    APT_LISTBUGS_FRONTEND=none "$@"
+}
+
+apt_unattended() {
+  without_questions apt-get -qy --no-remove -o DPkg::Lock::Timeout=600 -o Dpkg::Use-Pty=false \
+    -o Dpkg::Options::=--force-confdef -o Dpkg::Options::=--force-confold "$@"
+}
+
+# As after a power cut. apt then refuses all other work.
+dpkg_is_unfinished() {
+  compgen -G '/var/lib/dpkg/updates/[0-9]*' >/dev/null ||
+    dpkg-query -W -f '${db:Status-Status}\n' | grep -vxE 'installed|config-files|not-installed' >/dev/null
+}
+
+finish_dpkg() {
+  dpkg_is_unfinished || return 0
+  without_questions dpkg --force-confdef --force-confold --configure --pending ||
+    echo "dpkg could not configure every package. apt now brings those that it lacks."
+  apt_unattended install --fix-broken
+}
+
 apt_install() {
   export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
+  # A package that seems to be missing may be one that an interrupted patch has left unconfigured.
+  [[ ! -e $PATCHING ]] || finish_dpkg || return
   # One broken source, such as one whose key has expired, need not stop it: the install says what is really missing.
   apt-get -q update || echo "apt could not read all of the host's package sources, and goes on with the others."
   # Without Pattern-Only, apt takes an unknown name with a dot or a plus for a regular expression.

@@ -10,6 +10,8 @@ record() { printf '%s %s\n' "$1" "$2" >>"$RUN_RECORD"; }
 kind_of_run() {
   if is_staging; then
     echo staging
+  elif [[ $RUN_MODE == patch ]]; then
+    echo patch
   elif unattended; then
     echo boot
   elif is_rollback; then

@@ -10,6 +10,7 @@ report_host() {
   text_of "$STATE/destroyed" | facts destroyed
   fact foreignVersion "$(foreign_version)"
   flag rebootDue reboot_is_due
+  flag patchDue patch_is_due
 }
 
 # How the host compares with its active bundle. In a subshell, so that the caller keeps the declared settings.

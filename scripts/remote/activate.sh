@@ -86,8 +86,7 @@ apply() {
   stop_units k3s-bootstrap.service
   rm -f "$PERMIT"
   [[ -z $GRANT ]] || grant_permit
-  # A node that is new needs no reboot.
-  [[ -e $ACTIVE ]] || write_file "$STATE/rebooted" <<<"$REBOOT"
+  excuse_if_new
   promote_staged
   run_active_bundle && return
   rm -f "$PERMIT"
@@ -112,6 +111,7 @@ main() {
     [[ -n $ERRAND_REPLY ]] || errand=$(cluster_errand)
     if [[ -n $errand ]]; then needs=errand; else apply; fi
   fi
+  if [[ -z $needs ]] && patch_is_due; then needs="patch"; fi
   if [[ -z $needs ]] && reboot_is_due; then needs=reboot; fi
   fact needs "$needs"
   fact errand "$errand"

@@ -4,7 +4,7 @@
 main() {
   require_ours
   load_bundle "$ACTIVE"
-  write_file "$STATE/rebooted" <<<"$REBOOT"
+  record_reboot
   mkdir -p "$RUN"
   doing "starting up after the reboot"
   follow_runner systemctl start k3s-bootstrap.service

@@ -11,7 +11,7 @@ running_kinds() {
   local file process
   for file in "$LIVE_RECORDS"/*; do
     process=$(sed -n 's/^process //p' "$file")
-    if grep -qsF runner.sh "/proc/$process/cmdline"; then echo "${file##*/}"; fi
+    if grep -qsF -e runner.sh -e patch.sh "/proc/$process/cmdline"; then echo "${file##*/}"; fi
   done
 }
 

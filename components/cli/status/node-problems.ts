@@ -67,8 +67,8 @@ function checkRepairs(node: ReportingNode, seen: Observation, quorumLost: boolea
 }
 
 function checkPending(node: ReportingNode): Finding[] {
-  const { bundleDigest, rebootDue } = node.report;
-  if (!rebootDue && (node.digest ?? bundleDigest) === bundleDigest) return [];
+  const { bundleDigest, rebootDue, patchDue } = node.report;
+  if (!rebootDue && !patchDue && (node.digest ?? bundleDigest) === bundleDigest) return [];
   const cause = "lacks changes that the last `pulumi up` had for it. That run failed, or the host was off.";
   return about(node, "changes-pending", cause, "Unless a run is still under way, run `pulumi up`.");
 }

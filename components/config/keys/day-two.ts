@@ -44,16 +44,35 @@ const restore = z
     "must name a backup alone",
   );
 
+/** Any new value is a request, so `false` would do the opposite of what it says. */
+const request = z
+  .union([line, z.number()])
+  .refine(
+    (value) => !/^(true|false|yes|no|on|off)$/i.test(`${value}`),
+    "is not a switch. Give it a new text each time, such as today's date, or take it out",
+  )
+  .optional();
+
+export const nodeKeys = {
+  reboot: request.describe(
+    "Any text. A new value drains and reboots this node, as the cluster's `reboot` does.",
+  ),
+  patch: request.describe("Any text. A new value patches this node, as the cluster's `patch` does."),
+};
+
 export const clusterKeys = {
   maxUnavailable: z
     .int()
     .min(1)
     .default(1)
-    .describe("How many agents an upgrade or a reboot takes down at once."),
+    .describe("How many agents an upgrade, a patch or a reboot takes down at once."),
   reboot: z
     .union([line, z.number()])
     .optional()
     .describe("Any text, such as today's date. A new value drains and reboots each node in turn."),
+  patch: request.describe(
+    "Any text, such as today's date. A new value drains each node in turn, upgrades its packages, and reboots it if needed.",
+  ),
   snapshots: snapshots.prefault({}).describe("etcd snapshots."),
   restore: restore.prefault({}).describe("Brings a lost cluster back. Take it out afterwards."),
   adopt: z

@@ -37,6 +37,7 @@ export function checkKeys(config: z.output<typeof schema>): Finding[] {
       "Under netboot nothing is ever deleted, so just take the files out of `manifests`.",
     ],
     ["metallb", config.metallb, useHelmChart],
+    ["patch", config.patch !== undefined, "Upgrade the packages in the image that the hosts boot."],
     ["api.tunnel", config.api.tunnel, "This machine must reach the API itself."],
     ["adopt", config.adopt, "A netbooted host joins only this stack's cluster."],
     [

@@ -1,0 +1,90 @@
+// The settings `patch` and `reboot`. components/operator/patch.ts carries a patch out.
+import { type Finding, refusal, warning } from "../base/findings";
+import { namesOf } from "../base/lists";
+import { isBalancer } from "../config/roles";
+import type { NodeSpec, Spec } from "../config/schema";
+import { type Action, when } from "../model/actions";
+import { describe } from "../model/describe";
+import { flag, readFacts, text } from "../model/facts";
+import type { Feature } from "../model/feature";
+import { isLeftDrained, mayReboot, type ReachableNode, type Situation, willPatch } from "../model/situation";
+
+const facts = {
+  /** A patch is due, and the host has no package manager for it. */
+  cannotPatch: flag,
+  /** A patch is due, and this says which boot folder has too little room. */
+  bootShortage: text,
+};
+
+function checkHost(node: ReachableNode): Finding[] {
+  const { cannotPatch, bootShortage } = readFacts(facts, node.report.facts);
+  if (cannotPatch) {
+    return [
+      refusal({
+        code: "cannot-patch",
+        node: node.name,
+        cause: `${describe(node)} has none of apt, zypper and dnf, so it cannot be patched.`,
+        remedy: "Take `patch` out, and give it to each of the other nodes in its own entry.",
+      }),
+    ];
+  }
+  if (!bootShortage) return [];
+  return [
+    refusal({
+      code: "boot-full",
+      node: node.name,
+      cause: `${describe(node)} has ${bootShortage}.`,
+      remedy: "Remove its old kernels, as with `sudo apt autoremove --purge`, or take `patch` out.",
+    }),
+  ];
+}
+
+/**
+ * An update goes on without a silent node. But if a patch is what silenced it, each further run would do the same to one
+ * more. A load balancer has no Node whose cordon would show that, so its silence is enough to spare the other ones.
+ */
+function checkEarlierNodes(situation: Situation): Finding[] {
+  const waiting = situation.reachable.filter(willPatch);
+  return situation.unreachable
+    .filter((node) => node.offline && waiting.length > 0)
+    .filter((node) => isLeftDrained(node, situation) || (isBalancer(node) && waiting.some(isBalancer)))
+    .map((node) =>
+      refusal({
+        code: "patch-stopped",
+        node: node.name,
+        cause: `${describe(node)} does not answer, and a patch may be the cause. The same could happen to ${namesOf(waiting)}.`,
+        remedy: [
+          `Wait for ${node.name} if it is rebooting, or bring it back, and run \`pulumi up\` again.`,
+          "To go on without it, delete its entry. To patch no further node, take `patch` out.",
+        ],
+      }),
+    );
+}
+
+function checkLoneBalancer({ reachable }: Situation): Finding[] {
+  const [only, other] = reachable.filter((node) => isBalancer(node) && node.report.running);
+  if (!only || other || !mayReboot(only)) return [];
+  return [
+    warning({
+      code: "api-outage",
+      node: only.name,
+      cause: `api.vip does not answer while ${only.name} reboots, since no other load balancer works.`,
+    }),
+  ];
+}
+
+const actionsOfNewNode = (spec: Spec, node: NodeSpec): Action[] =>
+  when((node.patch ?? spec.patch) !== undefined, "change", "not patched until `patch` gets a new value");
+
+export const patch: Feature = {
+  facts,
+  settings: (spec, node) => ({ PATCH: spec.patch, NODE_PATCH: node.patch, NODE_REBOOT: node.reboot }),
+  actions: ({ spec }, node) =>
+    node.standing === "ours" && node.report.settings.ROLE ? [] : actionsOfNewNode(spec, node),
+  actionsWithoutSurvey: (spec, node, before) => (before ? [] : actionsOfNewNode(spec, node)),
+  checkHosts: (situation) => [
+    ...situation.reachable.filter(willPatch).flatMap(checkHost),
+    ...checkEarlierNodes(situation),
+    ...checkLoneBalancer(situation),
+  ],
+};
