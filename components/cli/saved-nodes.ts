@@ -29,8 +29,8 @@ export function bootServerIn(resources: SavedResource[]): Roster | undefined {
 export const rosterOf = async (choice: StackChoice): Promise<Roster> => rosterIn(await readState(choice));
 
 /** The node of that name. It may be one whose entry was deleted, while the stack still remembers its host. */
-export function targetNamed({ declared, departed }: Roster, name: string): Target {
-  const target = [...declared, ...departed].find((each) => each.name === name);
+export function targetNamed({ declared, departed, watched = [] }: Roster, name: string): Target {
+  const target = [...declared, ...departed, ...watched].find((each) => each.name === name);
   if (target) return target;
   throw new Failure(
     `The stack has no node named ${name}. Its nodes are ${namesOf(declared)}.`,

@@ -91,6 +91,8 @@ export const surveyFacts = {
   interfaces: list,
   /** The ids of the stacks whose destroy reached this host, and missed some other. */
   destroyed: list,
+  /** A server's record of how the removals of other nodes ended. components/operator/returned.ts reads it. */
+  removals: list,
   /** The version of a cluster's software that something other than Bramble has installed. */
   foreignVersion: text,
 

@@ -8,6 +8,7 @@ import { type Doubt, refuseUnlessGivenUp } from "./give-up";
 import { type Identified, identify } from "./identify";
 import { type Roster, type RosterJob, uninstallSettings } from "./jobs";
 import { decommission, warnOfLeftover } from "./decommission";
+import { watchedAndBack } from "./returned";
 import { savedRoster } from "./roster";
 
 /** How long a member of etcd gets to write its last snapshot to a slow card. */
@@ -23,8 +24,10 @@ interface Found {
  * Asks whose each host is, and refuses unless the destroy may go on. Undefined means that a later `enrol` has taken
  * this roster's place, as after `pulumi up --replace`, so that this delete is no destroy.
  */
-async function findNodes({ declared, departed, enrolled = "" }: Roster): Promise<Found | undefined> {
-  const hosts = await Promise.all([...declared, ...departed].map(identify));
+async function findNodes(roster: Roster): Promise<Found | undefined> {
+  const { declared, departed, enrolled = "" } = roster;
+  const back = watchedAndBack(roster);
+  const hosts = [...(await Promise.all([...declared, ...departed].map(identify))), ...(await back)];
   if (hosts.some((host) => host.markedAs && (host.enrolled ?? "") > enrolled)) return undefined;
 
   const missing = hosts.filter(

@@ -8,6 +8,7 @@ import { refuseUnlessGivenUp } from "./give-up";
 import { type Identified, identify } from "./identify";
 import { decommission, warnOfLeftover } from "./decommission";
 import type { Roster } from "./jobs";
+import { watchedAndBack } from "./returned";
 
 /** Whether a listed node now has that host. */
 const isReused = ({ host }: Target, declared: Target[]): boolean =>
@@ -42,10 +43,11 @@ async function secondOpinion(host: Identified, observer: Target, declared: Targe
  * `observer` is a listed host that answers.
  */
 export async function fenceFormerMembers(
-  { declared, departed, replaced }: Roster,
+  { declared, departed, replaced, watched }: Roster,
   observer: Target,
 ): Promise<void> {
   const hosts = await Promise.all([...departed, ...replaced].map(identify));
+  hosts.push(...(await watchedAndBack({ watched })));
   // A server that was to become an agent may have been unlisted before it left etcd.
   const former = await Promise.all(
     hosts

@@ -25,6 +25,8 @@ export interface Identified {
   enrolled?: string;
   /** The host holds etcd's data. */
   holdsEtcdData?: boolean;
+  /** A server's record of how the removals of other nodes ended. */
+  removals?: string[];
 }
 
 function unanswered(target: Target, error: unknown): Identified {
@@ -34,7 +36,7 @@ function unanswered(target: Target, error: unknown): Identified {
 }
 
 async function readMark(target: Target): Promise<Identified> {
-  const { owner, stack, name, staged, enrolled, data, inUse } = await visit(
+  const { owner, stack, name, staged, enrolled, data, inUse, removals } = await visit(
     target,
     "identify",
     {},
@@ -47,6 +49,7 @@ async function readMark(target: Target): Promise<Identified> {
     staged,
     enrolled,
     holdsEtcdData: data === "etcd",
+    removals,
   };
   if (markedAs === target.name) return { ...host, presence: "node" };
   if (!inUse) return { ...host, presence: "blank" };

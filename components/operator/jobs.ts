@@ -41,7 +41,14 @@ export interface Jobs {
   /** `noted` is the result of `note-boots`. */
   "roll-out": RolloutJob & { noted: string };
   label: { servers: Target[] };
-  retire: { servers: Target[]; roster: string; uninstall: Spec["uninstall"]; drainSeconds: number };
+  /** `returned` is when a run last found a removed node that had turned up again. */
+  retire: {
+    servers: Target[];
+    roster: string;
+    uninstall: Spec["uninstall"];
+    drainSeconds: number;
+    returned?: string;
+  };
   kubeconfig: { servers: Target[]; name: string };
   /** Without `neededBy`, the run goes on after the deadline. */
   "await-traefik": { servers: Target[]; seconds: number; neededBy?: string };
@@ -92,6 +99,9 @@ export type Claim = Omit<SettingsOf<"receive">, "REPLACES" | "ENROLLED">;
 /** A node, with the digest of the bundle that was staged on it. */
 export type Staged = SurveyRequest & { digest: string };
 
+/** `removed` is when its entry was deleted, which tells two removals of one name apart. Earlier releases did not save it. */
+export type Removed = Target & { removed?: string };
+
 /** Every host that the stack may have touched. It is the roster resource's secret output. */
 export interface Roster {
   format: 1;
@@ -102,7 +112,9 @@ export interface Roster {
   enrolled?: string;
   declared: Target[];
   /** No longer declared, and perhaps not yet retired. */
-  departed: Target[];
+  departed: Removed[];
+  /** Departed before the roster last changed, and not known to be uninstalled. A run acts on one only if it turns up. */
+  watched?: Removed[];
   /** Members' earlier hosts. Each may be the same machine at its old address, so none is ever cleaned. */
   replaced: Target[];
 }

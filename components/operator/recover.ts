@@ -8,6 +8,7 @@ import { type Answered, surveyAnswering } from "./brief-survey";
 import type { Jobs } from "./jobs";
 import { tryAgainOnFailure } from "./patience";
 import { regainQuorum } from "./regain-quorum";
+import { removedIn } from "./returned";
 import { parseRoster } from "./roster";
 import { type Api, dropDatastore, forgetNode, removeMember } from "./servers";
 
@@ -21,7 +22,7 @@ export async function recover(job: Jobs["recover"]): Promise<void> {
     nodes = await surveyAnswering(inCluster);
   }
 
-  for (const { name } of parseRoster(job.roster).departed) {
+  for (const { name } of removedIn(parseRoster(job.roster))) {
     if (!memberOf(api.cluster, name)?.silent) continue;
     progress(`evicting ${name}, which is dead`);
     await removeMember(api, name);

@@ -1,10 +1,11 @@
 import { Failure, textOf } from "../base/findings";
-import { progress, reportFailure } from "../base/progress";
+import { reportFailure } from "../base/progress";
 import { isServer, declaredMembers } from "../config/roles";
 import { describe } from "../model/describe";
 import type { Target } from "../remote/target";
 import { identify } from "./identify";
-import type { Roster, RosterJob, Shown } from "./jobs";
+import type { Removed, Roster, RosterJob, Shown } from "./jobs";
+import { identifyIfOn, outcomeOf, readRemovalRecords, removedIn } from "./returned";
 import { serverWorkingNow } from "./servers";
 
 export const parseRoster = (json: string): Roster => JSON.parse(json);
@@ -25,15 +26,15 @@ export async function enrol({ targets }: RosterJob, { adopt }: Shown["enrol"]): 
 
   const nodes =
     saved.departed.length + saved.replaced.length > 0 ? await registeredNodes(targets) : undefined;
-  const isPending = async (old: Target) =>
-    !isListed(old) && ((nodes?.includes(old.name) ?? true) || isStillMarked(old));
-  const verdicts = await Promise.all(saved.departed.map(isPending));
-  const pending = saved.departed.filter((_, index) => verdicts[index]);
+  const { pending, watched } = await sortRemoved(saved, targets, nodes);
+  const removed = new Date().toISOString();
+  const unlisted = saved.declared.filter((old) => !isListed(old)).map((old) => ({ ...old, removed }));
   return JSON.stringify({
     format: 1,
     enrolled: isNew ? new Date().toISOString() : saved.enrolled,
     declared: targets,
-    departed: [...pending, ...saved.declared].filter((old) => !isListed(old)),
+    departed: [...pending, ...unlisted],
+    ...(watched.length > 0 && { watched }),
     replaced: [...(nodes ? [] : saved.replaced), ...declaredMembers(saved.declared)].filter(hasNewHost),
   } satisfies Roster);
 }
@@ -62,15 +63,29 @@ async function refuseReplacement(targets: Target[], adopt: boolean): Promise<voi
   throw new Failure(["Every host must answer before a stack first records them.", ...causes].join("\n"));
 }
 
-/** For a removed node that the cluster does not list. It was retired, or it never joined and still has its token. */
-async function isStillMarked(target: Target): Promise<boolean> {
-  const { presence, problem } = await identify(target);
-  if (presence === "off" || presence === "unknown") {
-    progress(
-      `warning: ${problem?.cause} The stack now forgets it. If no earlier run uninstalled it, re-image it.`,
-    );
+/**
+ * Which of the nodes that were removed earlier the roster keeps. One is forgotten once it is listed again, a run has
+ * uninstalled it, or the host that has its key turns out to hold something else. `nodes` are those in the cluster.
+ */
+async function sortRemoved(
+  saved: Roster,
+  declared: Target[],
+  nodes?: string[],
+): Promise<Record<"pending" | "watched", Removed[]>> {
+  const earlier = removedIn(saved).filter((old) => !declared.some(({ name }) => name === old.name));
+  const records = earlier.length > 0 ? await readRemovalRecords(declared) : [];
+  async function fateOf(old: Removed): Promise<"pending" | "watched" | "forgotten"> {
+    if (outcomeOf(old, records) === "uninstalled") return "forgotten";
+    const isDeparted = saved.departed.includes(old);
+    if (isDeparted && (nodes?.includes(old.name) ?? true)) return "pending";
+    const host = await (isDeparted ? identify(old) : identifyIfOn(old));
+    // The cluster does not list it, so it was retired while it was off, or it never joined.
+    if (host?.presence === "node") return isDeparted ? "pending" : "watched";
+    return host?.staged === undefined ? "watched" : "forgotten";
   }
-  return presence === "node";
+  const fates = await Promise.all(earlier.map(fateOf));
+  const withFate = (fate: string) => earlier.filter((_, index) => fates[index] === fate);
+  return { pending: withFate("pending"), watched: withFate("watched") };
 }
 
 /** Undefined if none of the declared servers works. */

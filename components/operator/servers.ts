@@ -61,9 +61,9 @@ export async function removeMember({ server, cluster }: Api, name: string, addre
   await tryAgainOnFailure(() => visit(server, "remove-member", settings));
 }
 
-/** Deletes a node's Node, and whatever would turn away the next host of that name. */
-export async function forgetNode({ server }: Api, name: string): Promise<void> {
-  await tryAgainOnFailure(() => visit(server, "forget-node", { LEAVING: name }));
+/** Deletes a node's Node, and whatever would turn away the next host of that name. The server keeps the `record`. */
+export async function forgetNode({ server }: Api, name: string, record = ""): Promise<void> {
+  await tryAgainOnFailure(() => visit(server, "forget-node", { LEAVING: name, RECORD: record }));
 }
 
 /** Readies a host that etcd no longer lists to join again. */

@@ -13,6 +13,8 @@ export interface Listed {
   declared: ListedNode[];
   /** No longer declared, and perhaps not yet removed. */
   departed: ListedNode[];
+  /** Removed by an earlier run, which could not uninstall them. */
+  watched?: ListedNode[];
 }
 
 function wordsFor(node: ListedNode, cluster?: ClusterView): string {
@@ -60,6 +62,8 @@ export interface Sighted {
   cluster?: ClusterView;
   /** The names of the departed nodes whose hosts answer, and still hold them. Missing if nobody asked. */
   stillInstalled?: string[];
+  /** The names of the removed nodes that have turned up again. */
+  returned?: string[];
 }
 
 export function removals(
@@ -68,18 +72,29 @@ export function removals(
   lastRun: LastRun | undefined,
   sighted: Sighted,
 ): HostPlan[] {
-  const { cluster, stillInstalled } = sighted;
+  const { cluster, stillInstalled, returned = [] } = sighted;
   const isInCluster = ({ name }: ListedNode) =>
     [...(cluster?.nodes ?? []), ...(cluster?.members ?? [])].some((each) => each.name === name);
-  const pending = departedToVisit(spec, roster.departed, lastRun).filter(
-    (node) => isInCluster(node) || (stillInstalled?.includes(node.name) ?? true),
+  const toVisit = departedToVisit(spec, roster.departed, lastRun);
+  const wasRetired = (node: ListedNode) => !toVisit.includes(node) || lastRun?.retired.includes(node.name);
+  const back = [...roster.departed, ...(roster.watched ?? [])].filter(
+    (node) => returned.includes(node.name) && wasRetired(node),
+  );
+  const pending = toVisit.filter(
+    (node) => !back.includes(node) && (isInCluster(node) || (stillInstalled?.includes(node.name) ?? true)),
   );
   const unlisted = roster.declared.filter((node) => !spec.nodes.some(({ name }) => name === node.name));
-  return [...pending, ...unlisted].map((node) => {
+  function wordsOf(node: ListedNode): string {
+    if (back.includes(node))
+      return `came back after its removal; ${cluster && !isInCluster(node) ? "uninstalled" : wordsFor(node, cluster)}`;
     const wasRemoved = lastRun?.retired.includes(node.name) && !unlisted.includes(node) && !isInCluster(node);
-    const words = wasRemoved
+    return wasRemoved
       ? "was removed earlier; uninstalled now, if its host still has the node"
       : wordsFor(node, cluster);
-    return { name: node.name, role: node.role, actions: removalOf(node, spec, words) };
-  });
+  }
+  return [...pending, ...unlisted, ...back].map((node) => ({
+    name: node.name,
+    role: node.role,
+    actions: removalOf(node, spec, wordsOf(node)),
+  }));
 }

@@ -41,6 +41,8 @@ export interface SavedState {
   lastStart?: LastStart;
   /** The names of the departed nodes whose hosts answer, and still hold them. Missing with no survey. */
   stillInstalled?: string[];
+  /** The names of the removed nodes that have turned up again. */
+  returned?: string[];
   /** False while a host or a token is some other resource's output that is not known yet. */
   settled: boolean;
 }
@@ -155,6 +157,7 @@ export function withSavedState(planned: Planned, saved: SavedState): { plan: Pla
     ? removals(spec, saved.roster, saved.lastRun, {
         cluster: situation?.cluster,
         stillInstalled: saved.stillInstalled,
+        returned: saved.returned,
       })
     : [];
   if (plan.surveyed) return { plan: { ...plan, hosts: [...plan.hosts, ...removed] }, findings: [] };

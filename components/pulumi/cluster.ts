@@ -15,6 +15,7 @@ import { nodeSummaries, type NodeSummary, userData } from "./outputs";
 import { prepare } from "./prepare";
 import { beginPreview } from "./preview";
 import { usesTunnel } from "./provider";
+import { lookForReturns } from "./returned";
 import { announce } from "./summary";
 import { unknown } from "./unknown";
 import { deployWorkloads } from "./workloads";
@@ -23,7 +24,8 @@ import { deployWorkloads } from "./workloads";
 async function build(name: string, parent: pulumi.Resource, args: ClusterArgs) {
   const prepared = await prepare(name, parent, args);
   const roster = enrol(prepared);
-  const preview = pulumi.runtime.isDryRun() ? await beginPreview(prepared, roster) : undefined;
+  const returns = lookForReturns(prepared, roster);
+  const preview = pulumi.runtime.isDryRun() ? await beginPreview(prepared, roster, returns) : undefined;
   const context = preview?.context ?? prepared;
 
   const lastStart = preview ? [] : writeLastStart(context, roster);
@@ -35,7 +37,7 @@ async function build(name: string, parent: pulumi.Resource, args: ClusterArgs) {
     activate(context, waves, staged, [recovered], founded.clusterId),
   );
   const labelled = label(context, staged, activated);
-  const retired = retire(context, roster, labelled);
+  const retired = retire(context, roster, labelled, await returns);
   const access = kubeconfig(context, retired);
   const tunnel = usesTunnel(context);
   const workloads = await deployWorkloads(context, {

@@ -7,6 +7,7 @@ import { type Context, hostsWith, runtimeDigest, serverTargets, staged } from ".
 import type { Founding } from "./founding";
 import type { Stages } from "./nodes";
 import { allInputs, operation, shownAs } from "./operation";
+import type { Returns } from "./returned";
 
 const saying = (verb: string, names: string[]): string | undefined =>
   names.length > 0 ? `${verb} ${listed(names)}` : undefined;
@@ -71,7 +72,12 @@ export function label(context: Context, stages: Stages, after: pulumi.Resource[]
   });
 }
 
-export function retire(context: Context, roster: local.Command, after: pulumi.Resource): pulumi.Resource {
+export function retire(
+  context: Context,
+  roster: local.Command,
+  after: pulumi.Resource,
+  returns: Returns,
+): pulumi.Resource {
   const { uninstall, timeouts } = context.spec;
   const deletes = deletedData(context.spec);
   return operation(context, {
@@ -81,10 +87,11 @@ export function retire(context: Context, roster: local.Command, after: pulumi.Re
       roster,
       uninstall,
       drainSeconds: timeouts.drainSeconds,
+      returned: returns.time,
     })),
     // A preview would otherwise show nothing for a change that decides whether data is deleted.
     shown: deletes.length > 0 ? { deletes: listed(deletes) } : undefined,
-    after: [after],
+    after: [after, ...returns.resources],
     preview: { hides: ["stdin"], does: saying("removes", hostsWith(context, "remove")) },
   });
 }

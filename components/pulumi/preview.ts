@@ -11,6 +11,7 @@ import { valueOf } from "./arguments";
 import type { Prepared } from "./context";
 import { readLastRun, readLastStart } from "./last-run";
 import { report } from "./report";
+import type { Returns } from "./returned";
 
 export interface Preview {
   /** Its plan has what the state adds. */
@@ -25,7 +26,11 @@ async function namesStillInstalled(departed: Target[]): Promise<string[]> {
 }
 
 /** Throws what the state shows to be wrong. */
-export async function beginPreview(context: Prepared, roster: local.Command): Promise<Preview> {
+export async function beginPreview(
+  context: Prepared,
+  roster: local.Command,
+  returns: Promise<Returns>,
+): Promise<Preview> {
   const [json, lastRun, lastStart, settled] = await Promise.all([
     valueOf(roster.stdout),
     readLastRun(context),
@@ -35,7 +40,8 @@ export async function beginPreview(context: Prepared, roster: local.Command): Pr
   const listed = json ? parseRoster(json) : undefined;
   const departed = departedToVisit(context.spec, listed?.departed ?? [], lastRun);
   const stillInstalled = context.plan.surveyed ? await namesStillInstalled(departed) : undefined;
-  const saved = { roster: listed, lastRun, lastStart, stillInstalled, settled: settled === true };
+  const returned = (await returns).names;
+  const saved = { roster: listed, lastRun, lastStart, stillInstalled, returned, settled: settled === true };
   const { plan, findings } = withSavedState(context, saved);
   await report(findings, context.parent);
 

@@ -5,7 +5,7 @@ import { Failure } from "../base/findings";
 import { controlSocket, sshArguments, type Target } from "./target";
 
 /** A jump host's client inherits no BatchMode. This makes its questions fail, where they would hang. */
-const noPrompts = { SSH_ASKPASS_REQUIRE: "force", SSH_ASKPASS: "false" };
+export const noPrompts = { SSH_ASKPASS_REQUIRE: "force", SSH_ASKPASS: "false" };
 
 /** How long a shared connection gets to show that its host is still there. */
 const sharedSeconds = 3;

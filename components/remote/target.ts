@@ -19,6 +19,8 @@ export interface Target extends SshSettings {
   stepSeconds?: number;
   /** A file that takes the place of the user's known_hosts, for a host whose key lasts one boot. See shelf.ts. */
   knownHosts?: string;
+  /** An address to dial in place of `host`. The machine there must have the key that known_hosts holds for `host`. */
+  foundAt?: string;
 }
 
 export const targetOf = (
@@ -36,9 +38,9 @@ export const targetOf = (
   ...node.ssh,
 });
 
-const socketName = ({ host, user, port, privateKeyPath, knownHosts }: Target): string =>
+const socketName = ({ host, user, port, privateKeyPath, knownHosts, foundAt }: Target): string =>
   `bramble-${createHash("sha256")
-    .update(JSON.stringify([host, user, port, privateKeyPath, ...(knownHosts ? [knownHosts] : [])]))
+    .update(JSON.stringify([host, user, port, privateKeyPath, ...[knownHosts, foundAt].filter(Boolean)]))
     .digest("hex")
     .slice(0, 16)}`;
 
@@ -59,7 +61,17 @@ function wantsStrictChecking(host: string, login: string[]): boolean {
   return strictHosts.get(host) === true;
 }
 
-function hostKeyOptions({ host, knownHosts }: Target, login: string[]): string[] {
+/** The options with which the client dials `address`, and takes no machine there but the one that it knows as `host`. */
+function elsewhere(host: string, login: string[], address: string): string[] {
+  const { stdout } = spawnSync("ssh", ["-G", ...login, "--", host], { encoding: "utf8", timeout: 30_000 });
+  const option = (key: string) => new RegExp(`^${key} (.+)$`, "m").exec(stdout)?.[1];
+  const [name = host, port = "22"] = [option("hostname"), option("port")];
+  const knownAs = option("hostkeyalias") ?? (port === "22" ? name : `[${name}]:${port}`);
+  return [`HostName=${address}`, `HostKeyAlias=${knownAs}`, "StrictHostKeyChecking=yes", "CheckHostIP=no"];
+}
+
+function hostKeyOptions({ host, knownHosts, foundAt }: Target, login: string[]): string[] {
+  if (foundAt) return elsewhere(host, login, foundAt);
   if (!knownHosts)
     return [`StrictHostKeyChecking=${wantsStrictChecking(host, login) ? "yes" : "accept-new"}`];
   return [

@@ -23,7 +23,7 @@ export const visits = {
   introduce: { settings: {}, facts: { hostname: text, inUse: flag } },
   identify: {
     settings: {},
-    facts: { ...markFacts, data: dataKind, inUse: flag, staged: flag, enrolled: text },
+    facts: { ...markFacts, data: dataKind, inUse: flag, staged: flag, enrolled: text, removals: list },
   },
   status: { settings: {}, facts: { serving: flag } },
   "check-api": nothing,
@@ -118,7 +118,7 @@ export const visits = {
   "fetch-backup": { settings: {}, facts: { content: list } },
 
   "remove-member": { settings: { LEAVING: text, MEMBER: text, ADDRESS: text }, facts: {} },
-  "forget-node": { settings: { LEAVING: text }, facts: {} },
+  "forget-node": { settings: { LEAVING: text, RECORD: text }, facts: {} },
   "stop-node": nothing,
   "drop-datastore": nothing,
   decommission: { settings: {}, facts: { unwritable: text } },

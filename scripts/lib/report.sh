@@ -8,6 +8,7 @@ report_host() {
   fact sshAddress "$SSH_ADDRESS"
   global_addresses | cut -d' ' -f1,2 | facts interfaces
   text_of "$STATE/destroyed" | facts destroyed
+  text_of "$STATE/removals" | facts removals
   fact foreignVersion "$(foreign_version)"
   flag rebootDue reboot_is_due
   flag patchDue patch_is_due

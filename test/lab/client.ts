@@ -50,6 +50,15 @@ export const up = (count) => must("up", count);
 export const down = () => must("down");
 export const off = (host) => must("off", host);
 export const on = (host) => must("on", host);
+/** False once a host has shut itself down. */
+export function isOn(host) {
+  const file = path.join(state, "hosts", host, "supervisor");
+  try {
+    return fs.readFileSync(`/proc/${fs.readFileSync(file, "utf8").trim()}/cmdline`, "utf8").includes(host);
+  } catch {
+    return false;
+  }
+}
 export const reimage = (host, userDataFile, { profile = "default" } = {}) =>
   must("reimage", host, userDataFile, "--profile", profile);
 /** Resolves once the stall has begun. */

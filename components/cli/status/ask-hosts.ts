@@ -3,6 +3,8 @@ import { Failure } from "../../base/findings";
 import { progress } from "../../base/progress";
 import { describe } from "../../model/describe";
 import { identify } from "../../operator/identify";
+import { lookForRemoved } from "../../operator/returned";
+import { reportSighting } from "../../plan/returned";
 import { Unreachable } from "../../remote/diagnose";
 import { readReport } from "../../remote/survey";
 import type { Target } from "../../remote/target";
@@ -55,12 +57,17 @@ async function ask(node: SavedNode): Promise<Answer> {
   }
 }
 
-export async function askHosts({ nodes, departed }: SavedHosts): Promise<Observation> {
+export async function askHosts({ nodes, roster }: SavedHosts): Promise<Observation> {
   const awaited = new Set(nodes.map(({ target }) => target.name));
   const notice = setTimeout(() => progress(`Waiting for ${[...awaited].join(", ")}.`), quietSeconds * 1000);
   try {
     const answers = nodes.map((node) => ask(node).finally(() => awaited.delete(node.target.name)));
-    return observe(await Promise.all(answers), departed);
+    const departed = roster.departed.map(({ name }) => name);
+    const seen = observe(await Promise.all(answers), departed);
+    clearTimeout(notice);
+    const records = seen.reporting.flatMap(({ report }) => report.removals);
+    const found = await lookForRemoved(roster, records, seen.cluster);
+    return { ...seen, returned: found.flatMap(reportSighting) };
   } finally {
     clearTimeout(notice);
   }

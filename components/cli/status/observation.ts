@@ -1,5 +1,5 @@
 // What `bramble status` has found, as plain data. The rows and the problems are both made from it.
-import type { Problem } from "../../base/findings";
+import type { Finding, Problem } from "../../base/findings";
 import type { Role } from "../../config/roles";
 import { type ClusterView, clusterView, type KubeNode } from "../../model/cluster-view";
 import type { HostReport } from "../../model/report";
@@ -31,6 +31,8 @@ export interface Observation {
   absent: (ListedNode & { absence: Absence })[];
   /** The names of the nodes whose entries have been deleted. */
   departed: string[];
+  /** What there is to say of the removed nodes that have turned up again. */
+  returned?: Finding[];
   /** Missing while no server's API works. */
   cluster?: ClusterView;
   /** Only for a netboot stack, whose API is all that can be asked. `problem` is why it did not answer. */

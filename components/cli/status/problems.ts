@@ -89,8 +89,11 @@ function checkMargin(seen: Observation): Finding[] {
 /** A Ready node that joined by other means is the user's own business, and so is every node of a netboot stack. */
 function checkUnlisted(seen: Observation): Finding[] {
   const names = [...unlistedNodes(seen), ...(seen.cluster?.members ?? [])].map(({ name }) => name);
-  const lingering = seen.departed.filter((name) => names.includes(name));
+  const { returned = [] } = seen;
+  const hasReturned = (name: string) => returned.some(({ node }) => node === name);
+  const lingering = seen.departed.filter((name) => names.includes(name) && !hasReturned(name));
   return [
+    ...returned,
     ...lingering.map((name) =>
       warning({
         code: "removal-unfinished",
@@ -100,7 +103,7 @@ function checkUnlisted(seen: Observation): Finding[] {
       }),
     ),
     ...unlistedNodes(seen)
-      .filter(({ name }) => !lingering.includes(name))
+      .filter(({ name }) => !lingering.includes(name) && !hasReturned(name))
       .flatMap((node) => checkKubeNode(node, node.address ?? "no address", false))
       .map((finding) =>
         finding.code === "not-ready"

@@ -1,6 +1,6 @@
 // What the stack's state says of its cluster.
 import { parseSettings } from "../../model/settings";
-import { filePrefix, type Jobs } from "../../operator/jobs";
+import { filePrefix, type Jobs, type Roster } from "../../operator/jobs";
 import { parseRoster } from "../../operator/roster";
 import type { SurveyRequest } from "../../remote/survey";
 import type { Target } from "../../remote/target";
@@ -14,8 +14,7 @@ export interface SavedNode extends SurveyRequest {
 
 export interface SavedHosts {
   nodes: SavedNode[];
-  /** The names of the nodes whose entries have been deleted. */
-  departed: string[];
+  roster: Roster;
 }
 
 export type SavedCluster = { stack: string; bootServer?: SavedNode } & (
@@ -43,15 +42,15 @@ export function savedCluster(resources: SavedResource[]): SavedCluster {
   }
 
   const { stack, result } = resultIn(resources, "enrol");
-  const { declared, departed } = parseRoster(result);
+  const roster = parseRoster(result);
   // An offline node's own resources keep their earlier inputs. Only this job says what the node has missed.
   const job = reveal<string>(inputsOf("recover")?.stdin);
   const wanted = job ? (JSON.parse(job) as Jobs["recover"]).nodes : [];
 
-  const nodes = declared.map((target): SavedNode => ({
+  const nodes = roster.declared.map((target): SavedNode => ({
     target,
     settings: settingsOf(target),
     digest: wanted.find((node) => node.target.name === target.name)?.digest,
   }));
-  return { stack, hosts: { nodes, departed: departed.map(({ name }) => name) } };
+  return { stack, hosts: { nodes, roster } };
 }

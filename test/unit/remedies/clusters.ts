@@ -64,6 +64,22 @@ const afterTotalLoss = (code, spoil, refusal, follow) => ({
   remedies: { "do that": follow },
 });
 
+const withUnfitPatch = (code, facts, refusal) => ({
+  code,
+  roles: lone,
+  cause(story) {
+    story.world.host("n4").moreFacts = () => facts;
+    set(story, { patch: "january" });
+  },
+  refusal,
+  remedies: {
+    "patch the others singly"(story) {
+      delete story.config.patch;
+      story.config.nodes.n1.patch = "january";
+    },
+  },
+});
+
 export const clusterCases = {
   "a restore with no `backup`": afterTotalLoss(
     "restore-needs-backup",
@@ -83,6 +99,29 @@ export const clusterCases = {
     /Set distribution: k3s and version: v1.34.3\+k3s1/,
     (story) => set(story, { version: "v1.34.3+k3s1" }),
   ),
+  "a patch with a full /boot": withUnfitPatch("boot-full", { bootShortage: "3 MB free" }, /take `patch` out/),
+  "a patch with no package manager": withUnfitPatch(
+    "cannot-patch",
+    { cannotPatch: true },
+    /each of the other/,
+  ),
+  "a patch that has silenced a node": {
+    code: "patch-stopped",
+    roles: { n1: "server", n3: "agent", n4: "agent" },
+    async cause(story) {
+      story.world.host("n3").kernelIsBad = true;
+      set(story, { patch: "january" });
+      await story.up();
+    },
+    refusal: /bring it back[^]*delete its entry/,
+    remedies: {
+      "bring it back"(story) {
+        story.world.host("n3").kernelIsBad = false;
+        mend(story);
+      },
+      "delete its entry": (story) => story.unlist("n3"),
+    },
+  },
   "a restart while a server is off": withN3Off((story) => story.configure(50), "restarts n1, n2"),
   "a new server while one is off": withN3Off((story) => story.list("n5", "server"), "adds n5 to etcd"),
   "a demotion while a server is off": withN3Off((story) => story.list("n2", "agent"), "takes n2 out of etcd"),

@@ -58,7 +58,16 @@ export function unpack(input) {
 export const isOurs = ({ mark }, { OWNER, NODE_NAME }) => mark?.owner === OWNER && mark.name === NODE_NAME;
 export const isInUse = (host) => host.active !== undefined || host.data !== "none";
 
-export const rebootIsDue = (host, { REBOOT }) => Boolean(host.active && REBOOT && REBOOT !== host.rebooted);
+const requests = { reboot: ["REBOOT", "NODE_REBOOT"], patch: ["PATCH", "NODE_PATCH"] };
+
+/** `request` is reboot or patch. */
+export const isDue = (request, host, settings) =>
+  Boolean(host.active) &&
+  requests[request].some((key) => settings[key] && settings[key] !== host.answered[key]);
+
+export function recordAnswer(request, host, settings) {
+  for (const key of requests[request]) if (settings[key]) host.answered[key] = settings[key];
+}
 
 export const driftOf = ({ active, running, enabled }) =>
   active ? [!running && "k3s is not running", !enabled && "k3s is not enabled"].filter(Boolean) : [];

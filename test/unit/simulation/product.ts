@@ -9,7 +9,7 @@ import { compileFunction } from "node:vm";
 import { memoised } from "./memo";
 import { sdk } from "./sdk";
 import { quickPackages, shortcuts } from "./shortcuts";
-import { visitOver } from "./ssh";
+import { knockOver, visitOver } from "./ssh";
 
 const fileOf = (name) => require.resolve(`../../../components/${name}`);
 
@@ -55,6 +55,7 @@ const overridesFor = (story, load) => ({
   "remote/run-script": () => ({
     runScript: visitOver(story, { ...load(fileOf("remote/diagnose")), ...load(fileOf("base/findings")) }),
   }),
+  "remote/knock": () => ({ knock: knockOver(story) }),
   "remote/connect": () => ({ disconnect: async () => {} }),
   "base/scripts": () => ({ shippedFiles: () => ({}) }),
   "model/user-data": () => ({ cloudConfig: () => ({}), formatUserData: () => "" }),

@@ -1,5 +1,7 @@
 // What must hold after every run, judged from what happened on the hosts, and not from what the product believes.
 import assert from "node:assert/strict";
+import { checkPatches } from "./patching";
+import { homeAddress } from "./world";
 
 export class Violation extends Error {}
 
@@ -73,7 +75,8 @@ const foretoldBy = {
   reset: ["reset"],
   erase: ["erase"],
   drain: ["drain"],
-  reboot: ["reboot"],
+  patch: ["patch"],
+  reboot: ["reboot", "patch"],
   restart: ["restart", "may-restart", "start"],
   drop: ["demote", "forget"],
 };
@@ -145,6 +148,7 @@ export function checkRun(story, command) {
   nothingErasedUnasked(story);
   quorumKept(story);
   previewWasTrue(story);
+  checkPatches(story, must);
   if (story.struck.length > 0) return;
   // With no API to ask, preview can only guess who etcd's members are.
   const { serving } = command.before;
@@ -176,9 +180,14 @@ export async function checkHealthy(story) {
     must("Converges", etcd && world.isReady(etcd, name), `${name} is not Ready`);
     must("Converges", !etcd.nodes.get(name).unschedulable, `${name} is cordoned`);
   }
-  // Bramble removes only the nodes that its state knows, and each once. One that a run warned of may join by itself.
-  const mayStay = (name) => story.mayHaveStrays || story.notUninstalled.includes(name);
-  const members = etcd.members.map(({ name }) => name).filter((name) => config.nodes[name] || !mayStay(name));
+  // Bramble removes only the nodes that its state knows. Of those, it finds each that has come back on.
+  const { mayHaveStrays } = story;
+  const members = etcd.members.map(({ name }) => name).filter((name) => config.nodes[name] || !mayHaveStrays);
+  for (const { name, mark, address, ssh, on } of mayHaveStrays ? [] : world.hosts) {
+    const isLeft =
+      mark && on && ssh === "working" && address === homeAddress(name) && !config.nodes[mark.name];
+    must("Converges", !isLeft, `${name} was removed, and still has its node`);
+  }
   must("Converges", `${members.sort()}` === `${servers}`, `etcd's members are ${members}`);
 
   const { ran, succeeded, output } = await story.up();

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { cordonAnnotation } from "../../../components/model/labels";
 import { backupScripts } from "./backups";
 import * as node from "./node";
+import { afterPatch, patch } from "./patching";
 import { again, fail, isInUse, isOurs } from "./node";
 
 /** A script that begins with `require_ours`. */
@@ -89,7 +90,9 @@ function survey(visit, settings) {
     restartFiles: active?.facts.restartFiles,
     bundleDigest: active?.digest,
     drift: node.driftOf(host),
-    rebootDue: node.rebootIsDue(host, settings),
+    rebootDue: node.isDue("reboot", host, settings),
+    patchDue: node.isDue("patch", host, settings),
+    removals: host.removals,
     ...host.moreFacts?.(),
   });
 }
@@ -124,7 +127,8 @@ async function apply(visit, settings) {
   const { host } = visit;
   const { staged, bootId } = host;
   if (settings.GRANT) grantPermit(visit, settings.GRANT);
-  if (!host.active) host.rebooted = staged.settings.REBOOT;
+  if (!host.active)
+    for (const request of ["patch", "reboot"]) node.recordAnswer(request, host, staged.settings);
   if (host.applied) host.previous = host.active;
   Object.assign(host, { active: staged, applied: false, decommissioned: false });
   try {
@@ -153,7 +157,7 @@ async function activate(visit, settings) {
     active?.digest === staged.digest && isDeepStrictEqual(active.runtimeSettings, staged.runtimeSettings);
   if (settings.GRANT || !host.applied || !isSame || node.driftOf(host).length > 0)
     await apply(visit, settings);
-  return { needs: node.rebootIsDue(host, staged.settings) ? "reboot" : "" };
+  return { needs: ["patch", "reboot"].find((request) => node.isDue(request, host, staged.settings)) };
 }
 
 function removeMember(visit, { LEAVING, ADDRESS }) {
@@ -214,6 +218,7 @@ export const scripts = {
     inUse: isInUse(host),
     staged: host.mark?.owner === OWNER && host.staged !== undefined,
     enrolled: (host.mark && host.enrolled) ?? "",
+    removals: host.removals,
   }),
   status: ({ world, host }, settings) => (isOurs(host, settings) ? { serving: world.serves(host) } : {}),
   "check-api": withApi(0, () => {}),
@@ -221,7 +226,10 @@ export const scripts = {
   "read-services": withApi(0, () => ({ services: JSON.stringify({ items: [] }) })),
   "run-kubectl": withApi(120, kubectl),
   "remove-member": onOurs(removeMember),
-  "forget-node": withApi(120, ({ host }, { LEAVING }) => void host.etcd.nodes.delete(LEAVING)),
+  "forget-node": withApi(120, ({ host }, { LEAVING, RECORD }) => {
+    host.etcd.nodes.delete(LEAVING);
+    if (RECORD) host.removals = [...host.removals.filter((line) => !line.startsWith(`${LEAVING} `)), RECORD];
+  }),
   "take-snapshot": withApi(120, (visit, { NAME }) => takeSnapshot(visit, NAME)),
   "last-snapshot": onOurs((visit) => {
     if (visit.host.data !== "etcd") fail("The folder with etcd's data is not mounted.");
@@ -250,9 +258,11 @@ export const scripts = {
     void world.pass(40).then(() => world.powerOn(host));
   }),
   "after-reboot": onOurs((visit) => {
-    visit.host.rebooted = visit.host.active.settings.REBOOT;
+    node.recordAnswer("reboot", visit.host, visit.host.active.settings);
     return node.awaitReady(visit);
   }),
+  patch: onOurs(patch),
+  "after-patch": onOurs(afterPatch),
   decommission(visit, settings) {
     if (!isOurs(visit.host, settings)) return;
     visit.host.decommissioned = true;

@@ -19,6 +19,11 @@ const unlessLastServer = (edit) => (story, name) => {
   if (Object.entries(story.config.nodes).some(isOther)) edit(story, name);
 };
 
+function requestOf({ config }, name, key) {
+  const entry = config.nodes[name] ?? {};
+  return (entry[key] = `${entry[key] ?? ""}x`);
+}
+
 /** What the stack's owner does. */
 const actions = {
   up: (story, ...during) => story.up({ during }),
@@ -28,6 +33,10 @@ const actions = {
   configure: (story, maxPods) => story.configure(maxPods),
   upgrade: (story) => (story.config.version = "v1.34.4+k3s1"),
   reboot: (story) => (story.config.reboot = `${story.config.reboot ?? ""}x`),
+  patch: (story) => (story.config.patch = `${story.config.patch ?? ""}x`),
+  patchOne: (story, name) => requestOf(story, name, "patch"),
+  rebootOne: (story, name) => requestOf(story, name, "reboot"),
+  unpatch: (story) => delete story.config.patch,
   survivor: (story, survivor) => (story.config.restore = { survivor }),
   snapshot: (story) => (story.config.restore = { snapshot: snapshotFile }),
   export: (story) => story.run?.succeeded && story.state.commands["cluster-found"] && story.exportState(),
@@ -82,11 +91,14 @@ const visits = [
   "remove-member",
   "decommission",
   "reboot",
+  "patch",
+  "after-patch",
 ];
 
 const everything = [...Object.keys(actions).filter((kind) => kind !== "up"), ...Object.keys(faults), "crash"];
 
-const withoutArguments = "upgrade reboot snapshot export import replace mend kill crash".split(" ");
+const withoutArguments =
+  "upgrade reboot patch unpatch shutdown snapshot export import replace mend kill crash".split(" ");
 
 /**
  * After those of the `opening`, events of these kinds, on the first `hosts` hosts. Faults come "between" runs,

@@ -5,6 +5,7 @@ import { everySurveyFact, reported } from "../support/facts";
 import { memoised } from "./memo";
 import { ScriptFailed } from "./node";
 import { scripts } from "./scripts";
+import { homeAddress } from "./world";
 
 const complaints = {
   off: (host) => `ssh: connect to host ${host} port 22: No route to host`,
@@ -46,6 +47,14 @@ async function outcomeOf(name, visit, settings) {
   }
 }
 
+export const knockOver = (current) => async (target) => {
+  const { clock, world } = current();
+  const host = world.hostAt(target.host);
+  const greets = host?.on && !["filtered", "refusing", "unresolved"].includes(host.ssh);
+  await clock.sleep(greets ? 0.1 : 1.5);
+  return Boolean(greets);
+};
+
 export function visitOver(current, { diagnoseSsh, diagnoseHang, diagnoseDrop, Failure }) {
   return async (target, name, settings, { input, seconds = target.stepSeconds + 30 } = {}) => {
     const story = current();
@@ -54,8 +63,9 @@ export function visitOver(current, { diagnoseSsh, diagnoseHang, diagnoseDrop, Fa
 
     await clock.sleep(0.2);
     const midway = story.beforeVisit(name, target);
-    const host = world.hostAt(target.host);
-    const condition = host?.on ? host.ssh : "off";
+    const host = world.hostAt(target.foundAt ?? target.host);
+    const hasOtherKey = target.foundAt && host?.on && homeAddress(host.name) !== target.host;
+    const condition = hasOtherKey ? "rekeyed" : host?.on ? host.ssh : "off";
     if (complaints[condition])
       return failAfter(clock, process, 5, diagnoseSsh(target, complaints[condition](target.host)));
     if (condition === "hanging")

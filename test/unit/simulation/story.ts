@@ -10,6 +10,8 @@ const sshFault = (condition) => (story, name) => (story.world.host(name).ssh = c
 export const faults = {
   off: ({ world }, name) => world.powerOff(world.host(name)),
   on: ({ world }, name) => world.powerOn(world.host(name)),
+  /** The whole rack is shut down. */
+  shutdown: ({ world }) => world.hosts.forEach((host) => world.powerOff(host)),
   stop: ({ world }, name) => (world.host(name).running = false),
   reimage({ world }, name) {
     world.reimage(world.host(name));
@@ -46,8 +48,6 @@ export class Story {
   /** The faults that have struck during the latest run, and those that still wait for their visit. */
   struck = [];
   #waiting = [];
-  /** The removed nodes of which a run has said that it did not uninstall them. */
-  notUninstalled = [];
   #passwords = 0;
 
   /** `roles` has a role for each node's name. */
@@ -121,9 +121,6 @@ export class Story {
     this.struck = [];
     world.deeds = [];
     await this.run[verb](structuredClone(this.config));
-    this.notUninstalled.push(
-      ...this.run.progress.flatMap((line) => /(n\d) [^]*did not uninstall it/.exec(line)?.[1] ?? []),
-    );
     this.#reimageLostServers(giveUp);
     this.#settle();
     checkRun(this, { verb, before, giveUp });

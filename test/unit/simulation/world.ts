@@ -22,7 +22,10 @@ export const noNode = () => ({
   password: undefined,
   pinnedAddress: undefined,
   joined: undefined,
-  rebooted: undefined,
+  /** By setting, the last value of `reboot` or `patch` that the node has answered. */
+  answered: {},
+  /** A server's lines on how the removals of other nodes ended. */
+  removals: [],
   enabled: false,
   running: false,
   startedWith: undefined,
@@ -176,13 +179,15 @@ export class World {
 
   powerOn(host) {
     if (host.on) return;
-    Object.assign(host, { on: true, bootId: this.newId() });
+    if (host.hasNewKernel && host.kernelIsBad) return;
+    Object.assign(host, { on: true, bootId: this.newId(), hasNewKernel: false });
     if (host.enabled) this.start(host);
   }
 
   reimage(host) {
     Object.assign(host, noNode(), { on: false, ssh: "working", snapshots: [], destroyed: [] });
     Object.assign(host, { volume: undefined, startedOn: undefined, hasRestic: false });
+    Object.assign(host, { packagesOf: undefined, hasNewKernel: false });
     this.powerOn(host);
   }
 
