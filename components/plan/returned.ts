@@ -22,26 +22,36 @@ export interface Sighting {
 export const isToBeRetired = ({ state }: Sighting): boolean => state !== "stranger";
 
 export function reportSighting(sighting: Sighting): Finding[] {
-  const { name, state, wasMissed, mayRejoin } = sighting;
-  const about = (code: string, cause: string, remedy: string) => [
-    warning({ code, node: name, cause: `${describe(sighting)} ${cause}`, remedy }),
-  ];
+  const { name: node, state, wasMissed, mayRejoin } = sighting;
   if (state === "back" && (wasMissed || mayRejoin)) {
-    const cause = wasMissed ? "has come back on after its removal" : "is no longer listed";
-    return about(
-      "removed-host-back",
-      `${cause}, and still has its node.${mayRejoin ? " If it joins by itself meanwhile, it will leave etcd again." : ""}`,
-      "`pulumi up` retires it. To keep it instead, put its entry back.",
-    );
+    const situation = wasMissed ? "has come back on after its removal" : "is no longer listed";
+    const rejoining = mayRejoin ? " If it joins by itself meanwhile, it will leave etcd again." : "";
+    return [
+      warning({
+        code: "removed-host-back",
+        node,
+        cause: `${describe(sighting)} ${situation}, and still has its node.${rejoining}`,
+        remedy: "`pulumi up` retires it. To keep it instead, put its entry back.",
+      }),
+    ];
   }
   if (!wasMissed) return [];
   if (state === "remains") {
-    const cause = "came back after its removal. It is gone again, but the cluster still lists it.";
-    return about("removed-node-remains", cause, "`pulumi up` takes it out.");
+    return [
+      warning({
+        code: "removed-node-remains",
+        node,
+        cause: `${describe(sighting)} came back after its removal. It is gone again, but the cluster still lists it.`,
+        remedy: "`pulumi up` takes it out.",
+      }),
+    ];
   }
-  return about(
-    "removed-name-in-use",
-    "has the name of a node that was removed. Bramble could not log in and find that node's mark, so it leaves it alone.",
-    `If it is the removed host, let this machine log in to it. Or run the uninstall script there, and \`kubectl delete node ${name}\`.`,
-  );
+  return [
+    warning({
+      code: "removed-name-in-use",
+      node,
+      cause: `${describe(sighting)} has the name of a node that was removed. Bramble could not log in and find that node's mark, so it leaves it alone.`,
+      remedy: `If it is the removed host, let this machine log in to it. Or run the uninstall script there, and \`kubectl delete node ${node}\`.`,
+    }),
+  ];
 }
