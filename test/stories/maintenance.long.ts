@@ -119,11 +119,12 @@ for (const [distribution, roles] of Object.entries(layouts)) {
     it("finishes one node's patch through a power cut, and stops while the node is not healthy", () =>
       change(async () => {
         source.publish("tool", "3", tool(3));
+        // A second ExecStart keeps the service from starting.
         const dropIn = `/etc/systemd/system/${distribution === "k3s" ? "k3s-agent" : "containerd"}.service.d/broken.conf`;
         await onUpgrade(
           "a",
           `[ -e /root/halfway ] || { touch /root/halfway; sleep 600; }
-          mkdir -p $(dirname ${dropIn}); printf '[Service]\\nExecStartPre=/bin/false\\n' >${dropIn}
+          mkdir -p $(dirname ${dropIn}); printf '[Service]\\nExecStart=/bin/false\\n' >${dropIn}
           touch /root/finished; echo new >/boot/kernel8.img; touch /run/reboot-required`,
         );
         stack.config.nodes.a.patch = "february";
