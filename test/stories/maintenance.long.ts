@@ -129,7 +129,12 @@ for (const [distribution, roles] of Object.entries(layouts)) {
         );
         stack.config.nodes.a.patch = "february";
         const failure = stack.upFails();
-        await lab.eventually("dpkg", async () => (await existing(host.a, "/root/halfway")).length > 0, 300, 2);
+        await lab.eventually(
+          "dpkg",
+          async () => (await existing(host.a, "/root/halfway")).length > 0,
+          300,
+          2,
+        );
         await lab.off(host.a);
         await lab.on(host.a);
         assert.match(await failure, /a \(\S+\) is not healthy after its patch[^]*Mend the host/);
@@ -167,9 +172,13 @@ for (const [distribution, roles] of Object.entries(layouts)) {
         await Promise.all(gone.map((each) => lab.on(each)));
         await lab.eventually("the agent to join by itself", async () => !(await isDown()), 180, 3);
         const problems = problemsIn(await statusOf(stack, 1));
-        for (const name of ["m3", "a"]) assert.ok(problems.includes(`removed-host-back ${name}`), `${problems}`);
+        for (const name of ["m3", "a"])
+          assert.ok(problems.includes(`removed-host-back ${name}`), `${problems}`);
         const lines = linesOf(await stack.preview());
-        assert.match(lines.a, /^came back after its removal; drained, removed from the cluster and uninstalled/);
+        assert.match(
+          lines.a,
+          /^came back after its removal; drained, removed from the cluster and uninstalled/,
+        );
         assert.match(lines.m3, /^came back after its removal; .*uninstalled/);
 
         await stack.up();

@@ -40,7 +40,8 @@ describe("the script that patches a host", () => {
     });
     const at = (file) => path.join(root, file);
     const read = (file) => (fs.existsSync(at(file)) ? fs.readFileSync(at(file), "utf8") : "");
-    const moved = (text) => text.replace(/(?<![\w}])\/(var\/|run\/|boot\b|lib\/modules|proc\/\[)/g, `${root}$&`);
+    const moved = (text) =>
+      text.replace(/(?<![\w}])\/(var\/|run\/|boot\b|lib\/modules|proc\/\[)/g, `${root}$&`);
     fs.writeFileSync(at("bundle/bin/patch.sh"), moved(script("bin/patch.sh")));
 
     return (phase, mocks = "") => {
@@ -88,7 +89,10 @@ describe("the script that patches a host", () => {
 
   it("reboots for new firmware that nothing has announced, also when the phase is repeated", () => {
     const run = hostWith("apt-get");
-    assert.match(run("install", "apt-get() { echo newer >boot/firmware/kernel8.img; }").REASON, /have changed/);
+    assert.match(
+      run("install", "apt-get() { echo newer >boot/firmware/kernel8.img; }").REASON,
+      /have changed/,
+    );
     assert.match(run("install").REASON, /have changed/);
   });
 
@@ -107,7 +111,10 @@ describe("the script that patches a host", () => {
     const mock = 'zypper() { called "$@"; return $((104 - $(wc -l <calls))); }';
     const { calls, REASON } = hostWith("zypper")("install", mock);
     assert.deepEqual([calls, REASON], ["-n update\n-n update\n", "its system asks for it"]);
-    assert.match(hostWith("zypper")("install", "zypper() { return 8; }").failure, /upgrade of its packages failed/);
+    assert.match(
+      hostWith("zypper")("install", "zypper() { return 8; }").failure,
+      /upgrade of its packages failed/,
+    );
   });
 
   it("downloads and then upgrades with dnf", () => {
