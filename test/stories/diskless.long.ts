@@ -1,0 +1,115 @@
+// The boot server builds the amd64 image, and a virtual machine with no disk boots it by PXE. The candidates are
+// containers, which share this machine's kernel and so take only their seeds from the server.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import * as lab from "../lab/client";
+import { awaitConsole, labImage, macOf, patiently } from "./support/diskless";
+import { hostNames, on, useHosts, withRole } from "./support/hosts";
+import { awaitSteps, listedName, unlistedName } from "./support/netboot";
+import { Stack } from "./support/stack";
+import { vmTimeouts } from "./support/vm";
+
+describe("a diskless machine beside a boot server", function () {
+  this.bail(true);
+  this.timeout("30m");
+  const [server] = useHosts(1);
+  const [, vm, ...candidates] = hostNames(4);
+  const name = unlistedName(vm);
+  const current = "/srv/bramble/current";
+  let stack;
+
+  const bootId = () => on(vm, "cat /proc/sys/kernel/random/boot_id");
+  const requestsOfVm = () =>
+    fs.readFileSync(lab.requestLog, "utf8").split("\n").filter((line) => line.startsWith(`${lab.address(vm)} `));
+
+  /** A Node stays Ready for a while after its machine has died, so it must also have this boot's id. */
+  const awaitReady = () =>
+    patiently(vm, `${name} to be Ready`, async () => {
+      const { status } = await stack.get("node", name);
+      assert.equal(status.conditions.find(({ type }) => type === "Ready").status, "True");
+      assert.equal(status.nodeInfo.bootID, await bootId());
+    });
+
+  before(async () => {
+    stack = await Stack.create({
+      nodes: { boot: withRole("bootserver", server) },
+      netboot: {
+        candidates: candidates.map(lab.address),
+        machines: [vm, ...candidates].map(macOf),
+        image: labImage("amd64"),
+      },
+      packages: ["tree"],
+      firstBoot: { authorizedKeys: [fs.readFileSync(`${lab.home}/.ssh/id_ed25519.pub`, "utf8")] },
+      serverConfig: { disable: ["traefik"] },
+      bootstrapHttp: false,
+      timeouts: vmTimeouts,
+    });
+  });
+  after(async () => {
+    await Promise.allSettled([vm, ...candidates].map((host) => lab.off(host)));
+    stack.discard();
+  });
+
+  it("has the image built, as preview said, and only once", async () => {
+    const preview = await stack.preview();
+    assert.match(preview, /will take about \d+ MB of each node's memory/);
+    assert.match(preview, /need a data disk/);
+    assert.match(await stack.up(), /building the amd64 image: installing Debian/);
+    await stack.connect();
+    const again = await stack.preview("--expect-no-changes");
+    assert.match(again, /The image takes \d+ MB/);
+    assert.doesNotMatch(again, /builds the/);
+  });
+
+  it("boots by BIOS, and is Ready in the cluster of the candidates, with nothing downloaded", async () => {
+    const earlier = requestsOfVm().length;
+    const generation = await on(server, `basename $(readlink ${current})`);
+    const seed = `${await on(server, `cat ${current}/url`)}/${generation}/seed/`;
+    await Promise.all([lab.diskless(vm, "bios"), ...candidates.map((host) => lab.netboot(host, seed))]);
+    await awaitSteps(...candidates);
+    await awaitReady();
+    assert.deepEqual(await stack.nodesThatAre("Ready"), [name, ...candidates.map(listedName)].sort());
+
+    assert.equal(await on(vm, "findmnt -no FSTYPE /; lsblk -dno TYPE; command -v tree"), "overlay\nloop\n/usr/bin/tree");
+    assert.match(await on(vm, "k3s ctr images list -q"), /lab\/airgap-marker/);
+    assert.deepEqual(requestsOfVm().slice(earlier), []);
+  });
+
+  it("stays Ready with the boot server off", async () => {
+    await lab.off(server);
+    // Nothing that was cached may help.
+    await on(vm, "echo 3 >/proc/sys/vm/drop_caches; tree --version; python3 -c 'import decimal'");
+    const renewal = async () => (await stack.get("lease", name, "--namespace=kube-node-lease")).spec.renewTime;
+    for (let round = 0; round < 3; round++) {
+      const last = await renewal();
+      await patiently(vm, "its kubelet's next sign of life", async () => (await renewal()) !== last);
+    }
+    assert.ok((await stack.nodesThatAre("Ready")).includes(name));
+  });
+
+  it("comes back when both lose power, waiting for the server before and after it has its kernel", async () => {
+    await lab.off(vm);
+    await lab.on(vm);
+    await awaitConsole(vm, /No bootable device/);
+    await lab.on(server);
+    await awaitConsole(vm, /Linux version/);
+    await lab.off(server);
+    await awaitConsole(vm, /bramble: Waiting for the boot server/);
+    await lab.on(server);
+    await awaitReady();
+  });
+
+  it("does not start a damaged image, here by UEFI", async () => {
+    await on(server, `printf damage | dd of=${current}/amd64/root.squashfs bs=1 seek=50000000 conv=notrunc`);
+    await lab.diskless(vm, "uefi");
+    await awaitConsole(vm, /EFI v2[^]*bramble: The image is damaged[^]*Restarting system/);
+    assert.doesNotMatch(lab.consoleOf(vm), /systemd/);
+  });
+
+  it("comes up by itself once the next run has built that image again", async () => {
+    assert.match(await stack.preview(), /builds the amd64 image/);
+    await stack.up();
+    await awaitReady();
+    await on(vm, "test -d /sys/firmware/efi");
+  });
+});

@@ -1,0 +1,41 @@
+// Diskless virtual machines, and what a boot server needs of the lab to build their image.
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import * as lab from "../../lab/client";
+import { version } from "./stack";
+
+const folderFrom = (script, ...args) =>
+  execFileSync(path.join(lab.checkout, "test/lab/vm", script), args, { encoding: "utf8" }).trim();
+
+/** Serves a cached folder under `name`, and returns its URL. */
+function offer(name, folder) {
+  const link = path.join(lab.www, name);
+  fs.mkdirSync(path.dirname(link), { recursive: true });
+  fs.symlinkSync(folder, `${link}.${process.pid}`);
+  fs.renameSync(`${link}.${process.pid}`, link);
+  return `http://10.77.0.1/www/${name}`;
+}
+
+/** The value of netboot.image with which a lab host can build the image. */
+export const labImage = (architecture) => ({
+  architectures: [architecture],
+  kernel: "debian",
+  mirror: offer(`debian-${architecture}`, folderFrom("mirror", architecture)),
+  securityMirror: false,
+});
+
+/** The value of releaseUrl for an architecture that is not this machine's. */
+export const foreignReleases = (architecture) =>
+  path.posix.dirname(offer(`k3s-${architecture}/${version}`, folderFrom("release", version, architecture)));
+
+export const macOf = (host) => `02:77:00:00:01:${Number(host.slice(3)).toString(16).padStart(2, "0")}`;
+
+/** As `eventually`, for what an emulated machine does. A failure shows the end of its console. */
+export const patiently = (host, what, attempt) =>
+  lab.eventually(what, attempt, 900, 3).catch((error) => {
+    throw new Error(`${error.message}\nThe console of ${host}:\n${lab.consoleOf(host).slice(-4000)}`);
+  });
+
+export const awaitConsole = (host, pattern) =>
+  patiently(host, `${pattern} on the console`, () => pattern.test(lab.consoleOf(host)));
