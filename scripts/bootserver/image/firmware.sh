@@ -17,7 +17,7 @@ gather_firmware() {
   gzip --decompress --force --stdout "$IMAGE/vmlinuz" | gzip -n >"$folder/kernel8.img"
   ln "$IMAGE/initrd.img" "$folder/initramfs8"
 
-  for name in bootcode.bin start.elf start4.elf fixup.dat fixup4.dat bcm2710-rpi-3-b-plus.dtb bcm2711-rpi-4-b.dtb; do
+  for name in bootcode.bin start.elf start4.elf fixup.dat fixup4.dat bcm2710-rpi-3-b-plus.dtb bcm27{11-rpi-4,12-rpi-5}-b.dtb; do
     [[ -s $folder/$name ]] || fail "The kernel's and the firmware's packages lack $name." \
       "Try another netboot.image.kernel, and report this as a bug in Bramble."
   done
