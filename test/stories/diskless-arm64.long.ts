@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import * as lab from "../lab/client";
-import { foreignReleases, labImage, macOf, patiently } from "./support/diskless";
+import { emulatedKernel, foreignReleases, labImage, macOf, patiently } from "./support/diskless";
 import { on, useHosts, withRole } from "./support/hosts";
 import { verdictOf } from "./support/netboot";
 import { Stack } from "./support/stack";
@@ -21,7 +21,12 @@ describe("the arm64 image", function () {
   before(async () => {
     stack = await Stack.create({
       nodes: { boot: withRole("bootserver", server) },
-      netboot: { candidates: [lab.address(pi)], machines: [macOf(pi)], image: labImage("arm64") },
+      netboot: {
+        candidates: [lab.address(pi)],
+        machines: [macOf(pi)],
+        image: labImage("arm64"),
+        kernelArguments: emulatedKernel,
+      },
       releaseUrl: foreignReleases("arm64"),
       firstBoot: { authorizedKeys: [fs.readFileSync(`${lab.home}/.ssh/id_ed25519.pub`, "utf8")] },
       timeouts: vmTimeouts,
@@ -31,20 +36,33 @@ describe("the arm64 image", function () {
 
   it("is built, and leaves no emulation behind", async () => {
     await stack.up();
-    assert.equal(await on(server, "grep -c binfmt_misc /proc/mounts || true; ls /srv/bramble/building 2>/dev/null || true"), "0");
+    assert.equal(
+      await on(
+        server,
+        "grep -c binfmt_misc /proc/mounts || true; ls /srv/bramble/building 2>/dev/null || true",
+      ),
+      "0",
+    );
   });
 
   it("has every file that a Pi 3B+, 4 and 5 ask for", async () => {
     const client = fs.readFileSync(path.join(lab.checkout, "test/lab/boot-client.py"), "utf8");
     // Only a Pi's MAC address gives a Pi 3 away, so that model is asked for its files by name.
     for (const model of ["pi4", "pi5"])
-      assert.match(JSON.parse(await on(pi, `python3 - ${model} 0a1b2c3d`, client)).commandLine, /bramble.sha256=\w{64}/);
+      assert.match(
+        JSON.parse(await on(pi, `python3 - ${model} 0a1b2c3d`, client)).commandLine,
+        /bramble.sha256=\w{64}/,
+      );
     for (const file of ["bootcode.bin", "start.elf", "fixup.dat", "bcm2710-rpi-3-b-plus.dtb", ...files])
       await on(pi, `curl -fsS --tftp-blksize 1400 -o /tmp/${file} tftp://${lab.address(server)}/${file}`);
   });
 
   it("has a kernel and an initramfs that are small enough for a Pi's TFTP", async () => {
-    const { status, stderr } = await lab.run(["scp", ...files.map((file) => `${lab.address(pi)}:/tmp/${file}`), stack.folder]);
+    const { status, stderr } = await lab.run([
+      "scp",
+      ...files.map((file) => `${lab.address(pi)}:/tmp/${file}`),
+      stack.folder,
+    ]);
     assert.equal(status, 0, stderr);
     for (const file of files) assert.ok(fs.statSync(path.join(stack.folder, file)).size < 30e6, file);
   });

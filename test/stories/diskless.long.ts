@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import * as lab from "../lab/client";
-import { awaitConsole, labImage, macOf, patiently } from "./support/diskless";
+import { awaitConsole, emulatedKernel, labImage, macOf, patiently } from "./support/diskless";
 import { hostNames, on, useHosts, withRole } from "./support/hosts";
 import { awaitSteps, listedName, unlistedName } from "./support/netboot";
 import { Stack } from "./support/stack";
@@ -20,7 +20,10 @@ describe("a diskless machine beside a boot server", function () {
 
   const bootId = () => on(vm, "cat /proc/sys/kernel/random/boot_id");
   const requestsOfVm = () =>
-    fs.readFileSync(lab.requestLog, "utf8").split("\n").filter((line) => line.startsWith(`${lab.address(vm)} `));
+    fs
+      .readFileSync(lab.requestLog, "utf8")
+      .split("\n")
+      .filter((line) => line.startsWith(`${lab.address(vm)} `));
 
   /** A Node stays Ready for a while after its machine has died, so it must also have this boot's id. */
   const awaitReady = () =>
@@ -37,6 +40,7 @@ describe("a diskless machine beside a boot server", function () {
         candidates: candidates.map(lab.address),
         machines: [vm, ...candidates].map(macOf),
         image: labImage("amd64"),
+        kernelArguments: emulatedKernel,
       },
       packages: ["tree"],
       firstBoot: { authorizedKeys: [fs.readFileSync(`${lab.home}/.ssh/id_ed25519.pub`, "utf8")] },
@@ -70,7 +74,10 @@ describe("a diskless machine beside a boot server", function () {
     await awaitReady();
     assert.deepEqual(await stack.nodesThatAre("Ready"), [name, ...candidates.map(listedName)].sort());
 
-    assert.equal(await on(vm, "findmnt -no FSTYPE /; lsblk -dno TYPE; command -v tree"), "overlay\nloop\n/usr/bin/tree");
+    assert.equal(
+      await on(vm, "findmnt -no FSTYPE /; lsblk -dno TYPE; command -v tree"),
+      "overlay\nloop\n/usr/bin/tree",
+    );
     assert.match(await on(vm, "k3s ctr images list -q"), /lab\/airgap-marker/);
     assert.deepEqual(requestsOfVm().slice(earlier), []);
   });
@@ -79,7 +86,8 @@ describe("a diskless machine beside a boot server", function () {
     await lab.off(server);
     // Nothing that was cached may help.
     await on(vm, "echo 3 >/proc/sys/vm/drop_caches; tree --version; python3 -c 'import decimal'");
-    const renewal = async () => (await stack.get("lease", name, "--namespace=kube-node-lease")).spec.renewTime;
+    const renewal = async () =>
+      (await stack.get("lease", name, "--namespace=kube-node-lease")).spec.renewTime;
     for (let round = 0; round < 3; round++) {
       const last = await renewal();
       await patiently(vm, "its kubelet's next sign of life", async () => (await renewal()) !== last);
@@ -92,7 +100,7 @@ describe("a diskless machine beside a boot server", function () {
     await lab.on(vm);
     await awaitConsole(vm, /No bootable device/);
     await lab.on(server);
-    await awaitConsole(vm, /Linux version/);
+    await awaitConsole(vm, /bramble: Loading/);
     await lab.off(server);
     await awaitConsole(vm, /bramble: Waiting for the boot server/);
     await lab.on(server);
@@ -102,8 +110,8 @@ describe("a diskless machine beside a boot server", function () {
   it("does not start a damaged image, here by UEFI", async () => {
     await on(server, `printf damage | dd of=${current}/amd64/root.squashfs bs=1 seek=50000000 conv=notrunc`);
     await lab.diskless(vm, "uefi");
-    await awaitConsole(vm, /EFI v2[^]*bramble: The image is damaged[^]*Restarting system/);
-    assert.doesNotMatch(lab.consoleOf(vm), /systemd/);
+    await awaitConsole(vm, /snponly.efi[^]*bramble: The image is damaged[^]*Restarting system/);
+    assert.doesNotMatch(lab.consoleOf(vm), /Starting it/);
   });
 
   it("comes up by itself once the next run has built that image again", async () => {

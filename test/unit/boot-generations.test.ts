@@ -72,6 +72,14 @@ describe("a boot server's generations", () => {
     assert.equal(fs.statSync(at("srv/current/seed/agent/user-data")).mode & 0o777, 0o600);
   });
 
+  it("are new for other kernel arguments of the user's", () => {
+    const { up, read, settings } = server();
+    const first = up();
+    settings.BOOT_KERNEL_ARGUMENTS = "'quiet a=b'";
+    assert.notEqual(up(), first);
+    assert.match(read("srv/current/tftp/cmdline.txt"), / quiet a=b bramble.generation=/);
+  });
+
   it("keep the one before, for a Pi that has begun to boot it, and no older one", () => {
     const { up, write, settings, linked, read, at } = server();
     const withImage = (name) => (write(imageFiles(name)), (settings.IMAGE_NAMES = name), up());

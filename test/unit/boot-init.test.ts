@@ -64,7 +64,12 @@ describe("a diskless node's first process", () => {
     ["a damaged image", "ok r00t", /The image is damaged/],
     ["an image that is gone", "wget: server returned error: HTTP/1.1 404 Not Found", /no longer has/],
     ["too little memory", "wget: write error: No space left on device", /does not fit/],
-    ["no hash to check", "ok root", /lacks bramble.root or bramble.sha256/, "bramble.root=http://192.0.2.2/r"],
+    [
+      "no hash to check",
+      "ok root",
+      /lacks bramble.root or bramble.sha256/,
+      "bramble.root=http://192.0.2.2/r",
+    ],
   ]) {
     it(`starts nothing, and boots afresh, after ${what}`, () => {
       const { did, said } = boot([answer], commandLine);

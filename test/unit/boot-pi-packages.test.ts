@@ -16,11 +16,16 @@ const debian = (name, files, depends) => ({
 
 const packages = {
   ...debian("raspberrypi-archive-keyring", ["usr/share/keyrings/raspberrypi-archive-keyring.pgp"]),
-  ...debian("raspi-firmware", [...firmware, "pieeprom.upd"].map((file) => `usr/lib/raspi-firmware/${file}`)),
+  ...debian(
+    "raspi-firmware",
+    [...firmware, "pieeprom.upd"].map((file) => `usr/lib/raspi-firmware/${file}`),
+  ),
   ...debian("linux-image-rpi-v8", [], `linux-image-${kernel} (= 1:1)`),
   ...debian(
     `linux-image-${kernel}`,
-    [...trees.map((tree) => `broadcom/${tree}`), "overlays/README"].map((file) => `usr/lib/linux-image-${kernel}/${file}`),
+    [...trees.map((tree) => `broadcom/${tree}`), "overlays/README"].map(
+      (file) => `usr/lib/linux-image-${kernel}/${file}`,
+    ),
     "kmod, linux-base, initramfs-tools | linux-initramfs-tool",
   ),
 };
@@ -45,7 +50,11 @@ describe("Raspberry Pi's packages", function () {
   before(function () {
     if (spawnSync("sh", ["-c", "command -v apt-get && command -v gpg"]).status !== 0) this.skip();
     repository = folderOf(packages);
-    fingerprint = execFileSync("bash", ["-c", publish], { cwd: repository, encoding: "utf8", stdio: "pipe" }).trim();
+    fingerprint = execFileSync("bash", ["-c", publish], {
+      cwd: repository,
+      encoding: "utf8",
+      stdio: "pipe",
+    }).trim();
   });
 
   function gather(change) {
@@ -75,7 +84,15 @@ describe("Raspberry Pi's packages", function () {
     assert.equal(status, 0, stderr);
     assert.deepEqual(
       fs.readdirSync(`${work}/image/firmware`, { recursive: true }).sort(),
-      [...trees, ...firmware, "config.txt", "initramfs8", "kernel8.img", "overlays", "overlays/README"].sort(),
+      [
+        ...trees,
+        ...firmware,
+        "config.txt",
+        "initramfs8",
+        "kernel8.img",
+        "overlays",
+        "overlays/README",
+      ].sort(),
     );
   });
 });

@@ -28,6 +28,8 @@ describe("a boot server's config", () => {
   for (const [netboot, config, message] of [
     [{ machines: [`${pi},set:pi`] }, {}, /^netboot.machines.0: must be a MAC address/],
     [{ machines: ["dc:a6:32:*:*:*"] }, {}, /^netboot.machines.0: must be a MAC address/],
+    [{ kernelArguments: ["quiet || shell"] }, {}, /^netboot.kernelArguments.0: must be one word/],
+    [{ kernelArguments: ["ds=nocloud"] }, {}, /^netboot.kernelArguments.0: is one that the boot server sets/],
     [{ generation: "../images" }, {}, /^netboot.generation: must be a generation's id/],
     [{}, { nodes: entries("b8", "b9") }, /^nodes: .*\n.*Only one host/],
     [{}, { nodes: entries("b9", "a2") }, /^nodes: .*\n.*Only one host/],

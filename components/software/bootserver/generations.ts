@@ -37,7 +37,8 @@ function checkGeneration(node: ReachableNode, generation: string): Finding {
 /** Only the host knows the id, so this goes by what an id is made from. */
 function inputsChange(node: ReachableNode): boolean {
   const { settings, address, joinedAddress } = node.report;
-  const isInput = (key: string) => /^(IMAGE_|VERSION$|BOOT_HTTP_PORT$|BOOT_GENERATION$)/.test(key);
+  const isInput = (key: string) =>
+    /^(IMAGE_|VERSION$|BOOT_HTTP_PORT$|BOOT_GENERATION$|BOOT_KERNEL_)/.test(key);
   return (
     address !== joinedAddress ||
     changedFiles(node).some(({ path }) => path.startsWith(seedFolder)) ||
@@ -58,8 +59,11 @@ function actions({ spec }: Situation, node: ReachableNode): Action[] {
 }
 
 export const generations: Feature = {
-  settings: (spec) => ({ BOOT_GENERATION: netbootOf(spec).generation }),
-  titles: { BOOT_GENERATION: "netboot.generation" },
+  settings: (spec) => ({
+    BOOT_GENERATION: netbootOf(spec).generation,
+    BOOT_KERNEL_ARGUMENTS: netbootOf(spec).kernelArguments.join(" "),
+  }),
+  titles: { BOOT_GENERATION: "netboot.generation", BOOT_KERNEL_ARGUMENTS: "netboot.kernelArguments" },
   actions,
   checkHosts({ spec, reachable }) {
     const { generation } = netbootOf(spec);

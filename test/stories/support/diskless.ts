@@ -25,6 +25,22 @@ export const labImage = (architecture) => ({
   securityMirror: false,
 });
 
+/** The value of netboot.kernelArguments that spares an emulated processor what test/lab/vm spares its other machines. */
+export const emulatedKernel = [
+  ...["quiet", "no_timer_check", "norandmaps", "nokaslr", "mitigations=off", "cryptomgr.notests"],
+  ...[
+    "init_on_alloc=0",
+    "audit=0",
+    "lsm=yama",
+    "modprobe.blacklist=kvm_amd,cfg80211",
+    "systemd.getty_auto=no",
+  ],
+  ...["getty.target", "modprobe@.service", "systemd-binfmt.service", "user@.service"].map(
+    (unit) => `systemd.mask=${unit}`,
+  ),
+  "systemd.default_timeout_start_sec=900",
+];
+
 /** The value of releaseUrl for an architecture that is not this machine's. */
 export const foreignReleases = (architecture) =>
   path.posix.dirname(offer(`k3s-${architecture}/${version}`, folderFrom("release", version, architecture)));
