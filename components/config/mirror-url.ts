@@ -22,3 +22,7 @@ export const hasLogin = (url: string): boolean => loginPattern.test(url);
 
 /** As previews, messages and the scripts' settings have it: with no login, and no slash at its end. */
 export const plainUrl = (url: string): string => url.replace(loginPattern, "$1").replace(/\/+$/, "");
+
+/** Where k3s's releases are. */
+export const releaseUrlOf = ({ releaseUrl }: { releaseUrl?: string }): string =>
+  plainUrl(releaseUrl ?? "https://github.com/k3s-io/k3s/releases/download");

@@ -5,7 +5,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import * as lab from "../lab/client";
-import { emulatedKernel, foreignReleases, labImage, macOf, patiently } from "./support/diskless";
+import { assertPisBoot, macOf, pi3Mac } from "./support/boot-server";
+import { emulatedKernel, foreignReleases, labImage, patiently } from "./support/diskless";
 import { on, useHosts, withRole } from "./support/hosts";
 import { verdictOf } from "./support/netboot";
 import { Stack } from "./support/stack";
@@ -23,7 +24,7 @@ describe("the arm64 image", function () {
       nodes: { boot: withRole("bootserver", server) },
       netboot: {
         candidates: [lab.address(pi)],
-        machines: [macOf(pi)],
+        machines: [macOf(pi), pi3Mac],
         image: labImage("arm64"),
         kernelArguments: emulatedKernel,
       },
@@ -45,19 +46,11 @@ describe("the arm64 image", function () {
     );
   });
 
-  it("has every file that a Pi 3B+, 4 and 5 ask for", async () => {
-    const client = fs.readFileSync(path.join(lab.checkout, "test/lab/boot-client.py"), "utf8");
-    // Only a Pi's MAC address gives a Pi 3 away, so that model is asked for its files by name.
-    for (const model of ["pi4", "pi5"])
-      assert.match(
-        JSON.parse(await on(pi, `python3 - ${model} 0a1b2c3d`, client)).commandLine,
-        /bramble.sha256=\w{64}/,
-      );
-    for (const file of ["bootcode.bin", "start.elf", "fixup.dat", "bcm2710-rpi-3-b-plus.dtb", ...files])
-      await on(pi, `curl -fsS --tftp-blksize 1400 -o /tmp/${file} tftp://${lab.address(server)}/${file}`);
-  });
+  it("has every file that a Pi 3B+, 4 and 5 ask for", () => assertPisBoot(pi, server));
 
   it("has a kernel and an initramfs that are small enough for a Pi's TFTP", async () => {
+    for (const file of files)
+      await on(pi, `curl -fsS --tftp-blksize 1400 -o /tmp/${file} tftp://${lab.address(server)}/${file}`);
     const { status, stderr } = await lab.run([
       "scp",
       ...files.map((file) => `${lab.address(pi)}:/tmp/${file}`),

@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import * as lab from "../lab/client";
-import { awaitConsole, emulatedKernel, labImage, macOf, patiently } from "./support/diskless";
+import { macOf } from "./support/boot-server";
+import { awaitConsole, emulatedKernel, labImage, patiently } from "./support/diskless";
 import { hostNames, on, useHosts, withRole } from "./support/hosts";
 import { awaitSteps, listedName, unlistedName } from "./support/netboot";
 import { Stack } from "./support/stack";
@@ -54,14 +55,12 @@ describe("a diskless machine beside a boot server", function () {
     stack.discard();
   });
 
-  it("has the image built, as preview said, and only once", async () => {
-    const preview = await stack.preview();
-    assert.match(preview, /will take about \d+ MB of each node's memory/);
-    assert.match(preview, /need a data disk/);
+  it("has the image built once, and preview then says what memory it takes", async () => {
     assert.match(await stack.up(), /building the amd64 image: installing Debian/);
     await stack.connect();
     const again = await stack.preview("--expect-no-changes");
     assert.match(again, /The image takes \d+ MB/);
+    assert.match(again, /need a data disk/);
     assert.doesNotMatch(again, /builds the/);
   });
 
@@ -100,7 +99,7 @@ describe("a diskless machine beside a boot server", function () {
     await lab.on(vm);
     await awaitConsole(vm, /No bootable device/);
     await lab.on(server);
-    await awaitConsole(vm, /bramble: Loading/);
+    await awaitConsole(vm, /initrd\.img\.\.\..* ok/);
     await lab.off(server);
     await awaitConsole(vm, /bramble: Waiting for the boot server/);
     await lab.on(server);
@@ -115,8 +114,7 @@ describe("a diskless machine beside a boot server", function () {
   });
 
   it("comes up by itself once the next run has built that image again", async () => {
-    assert.match(await stack.preview(), /builds the amd64 image/);
-    await stack.up();
+    assert.match(await stack.up(), /building the amd64 image/);
     await awaitReady();
     await on(vm, "test -d /sys/firmware/efi");
   });

@@ -2,13 +2,13 @@
 import { type Finding, refusal } from "../../base/findings";
 import { listed } from "../../base/lists";
 import type { Architecture } from "../../config/keys/boot-image";
+import { releaseUrlOf } from "../../config/mirror-url";
 import type { Spec } from "../../config/schema";
 import { when } from "../../model/actions";
 import { describe } from "../../model/describe";
 import { flag, number, pairs, readFacts } from "../../model/facts";
 import type { Feature } from "../../model/feature";
 import type { ReachableNode } from "../../model/situation";
-import { releaseUrlOf } from "../k3s/files";
 import { architecturesOf, imageName, imagePackages, recipe } from "./image-inputs";
 import { checkMemory, type ImageSize, memoryTable } from "./image-memory";
 import { netbootOf } from "./netboot";

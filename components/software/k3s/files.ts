@@ -1,5 +1,5 @@
 import { script } from "../../base/scripts";
-import { plainUrl } from "../../config/mirror-url";
+import { releaseUrlOf } from "../../config/mirror-url";
 import { isServer } from "../../config/roles";
 import type { NodeSpec, Spec } from "../../config/schema";
 import { mayBeSecret } from "../../config/secrets";
@@ -7,9 +7,6 @@ import type { HostFile, Settings, Tokens } from "../../model/bundle";
 import { tool, uninstaller, unitFile } from "../../model/host-files";
 import { formatConfig, listOf, nodeConfig, tokenPaths, userConfig } from "./config";
 
-const releases = "https://github.com/k3s-io/k3s/releases/download";
-
-export const releaseUrlOf = (spec: Spec): string => plainUrl(spec.releaseUrl ?? releases);
 export const credentialKeys = /^(etcd-s3-(access-key|secret-key|session-token|proxy)|vpn-auth)$/;
 
 /** Pulumi says which top-level keys hold a secret, but not where in them. */

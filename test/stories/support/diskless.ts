@@ -45,8 +45,6 @@ export const emulatedKernel = [
 export const foreignReleases = (architecture) =>
   path.posix.dirname(offer(`k3s-${architecture}/${version}`, folderFrom("release", version, architecture)));
 
-export const macOf = (host) => `02:77:00:00:01:${Number(host.slice(3)).toString(16).padStart(2, "0")}`;
-
 /** As `eventually`, for what an emulated machine does. A failure shows the end of its console. */
 export const patiently = (host, what, attempt) =>
   lab.eventually(what, attempt, 900, 3).catch((error) => {
