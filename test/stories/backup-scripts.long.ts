@@ -120,6 +120,46 @@ describe("a node's backups in a folder", function () {
     assert.ok(!fs.existsSync(host.at("state/backup/failure")));
   });
 
+  describe("of a pod that asks to be stopped", () => {
+    const node = () => JSON.parse(read("api/a2"));
+    const isRunning = () => JSON.parse(read("api/pods")).items.length > 0;
+    function runPod(kind) {
+      const metadata = { namespace: "n", name: "db-1", annotations: { "bramble/backup": "stop" }, ownerReferences: [{ controller: true, kind }] };
+      const spec = { volumes: [{ name: "config" }, { persistentVolumeClaim: { claimName: "db" } }] };
+      host.write("api/pods", JSON.stringify({ items: [{ metadata, spec, status: { phase: "Running" } }] }));
+      host.declare("volumes/db");
+    }
+    const cordon = (annotations) => host.write("api/a2", JSON.stringify({ metadata: { name: "a2", annotations }, spec: { unschedulable: true } }));
+
+    it("are taken between its stop and the end of the cordon", () => {
+      runPod("StatefulSet");
+      assert.match(succeeds(host.take("2026-01-10")), /stopping n\/db-1\nsaving .*db\nthe stopped pods may start/);
+      assert.deepEqual([isRunning(), node().spec.unschedulable], [false, null]);
+    });
+
+    it("are taken live, and fail, if the pod could not come back", () => {
+      runPod("Job");
+      fails(host.take("2026-01-11"), /nothing would start it again/);
+      runPod("ReplicaSet");
+      cordon({});
+      fails(host.take("2026-01-12"), /a2 is cordoned/);
+      assert.deepEqual([isRunning(), node().spec.unschedulable], [true, true]);
+      assert.deepEqual(host.saved().filter((each) => each.endsWith("db")), ["11 db", "12 db"]);
+    });
+
+    it("leave the cordon to a drain that has begun meanwhile", () => {
+      cordon({ "bramble/cordoned-for-backup": "true", "bramble/cordoned": "true" });
+      succeeds(host.shell("end_backup_cordon"));
+      assert.deepEqual([node().metadata.annotations["bramble/cordoned-for-backup"], node().spec.unschedulable], [null, true]);
+    });
+  });
+
+  it("are due at the first scheduled time after the last good one", () => {
+    host.write("state/backup/succeeded", `${Date.parse("2026-01-05T03:00:10Z") / 1000}\n`);
+    for (const [TZ, due] of [["UTC", "2026-01-06T03:00Z"], ["America/New_York", "2026-01-05T08:00Z"]])
+      assert.equal(Number(host.shell("backup_due", { TZ }).stdout), Date.parse(due) / 1000);
+  });
+
   it("are of the local volumes that may be on a node", () => {
     const on = (operator, value) => ({
       nodeAffinity: {

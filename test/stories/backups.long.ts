@@ -202,7 +202,8 @@ describe("backups of k3s to S3", function () {
   it("brings all back from the repository and its password, once every host and the state are lost", async () => {
     const clusterId = await stack.clusterId();
     await Promise.all([reimage(one), replaceAgent()]);
-    await newStack({ restore: { backup: "latest" } });
+    const { manifests, secrets } = stack.config;
+    await newStack({ manifests, secrets, restore: { backup: "latest" } });
     const preview = await stack.preview();
     assert.match(preview, /restores the cluster from the latest backup/);
     assert.deepEqual(await existing(one, "/usr/bin/restic", "/var/lib/bramble"), []);

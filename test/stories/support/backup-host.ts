@@ -22,7 +22,14 @@ install_packages() { :; }
 cluster_id() { echo "\${CLUSTER:-ours}"; }
 cluster_data() { echo none; }
 cluster_running() { false; }
-as_node() { cat "${folder}/api/\${1##*/}"; }
+as_node() {
+  local file=${folder}/api/\${1##*/}
+  case \${3:-} in
+    PATCH) jq -c --argjson patch "$7" '. * $patch | .spec.taints = [select(.spec.unschedulable) | {key: "node.kubernetes.io/unschedulable"}]' "$file" >"$file.new" && mv "$file.new" "$file" ;;
+    DELETE) echo '{"items":[]}' >${folder}/api/pods ;;
+    *) cat "$file" ;;
+  esac
+}
 `;
 
 export function hostIn(folder, config) {
@@ -90,7 +97,7 @@ export function hostIn(folder, config) {
       };
       const items = names.map((name) => ({
         metadata: {},
-        spec: { local: { path: at(name) }, nodeAffinity },
+        spec: { local: { path: at(name) }, nodeAffinity, claimRef: { namespace: "n", name: path.basename(name) } },
       }));
       write("api/persistentvolumes", JSON.stringify({ items }));
     },
