@@ -77,17 +77,26 @@ require_backup_folder() {
       "Mount it, and try again."
 }
 
+# probe_repository node|cluster: prints restic's complaints. Told that there is no such bucket, newer versions would ask
+# again for a quarter of an hour.
+probe_repository() { restic_seconds=60 restic_in "$1" cat config --no-lock 2>&1 >/dev/null | sed '/bucket does not exist/q'; }
+
+# is_no_repository COMPLAINTS. Before 0.17, restic has one exit status for all failures, so this goes by its words.
+is_no_repository() {
+  grep -qE 'unable to open config file: .*(does not exist|no such file or directory)|The specified bucket does not exist' <<<"$1"
+}
+
 # repository_exists node|cluster: false only if the storage has answered that there is none. Any doubt ends the script.
-# Before 0.17, restic has one exit status for all failures, so this goes by its words.
 repository_exists() {
   local said url=${access[$1Url]}
   require_backup_folder
-  said=$(restic_seconds=60 restic_in "$1" cat config --no-lock 2>&1 >/dev/null) && return
-  if grep -qE 'unable to open config file: .*(does not exist|no such file or directory)' <<<"$said"; then return 1; fi
+  said=$(probe_repository "$1") && return
+  if is_no_repository "$said"; then return 1; fi
   [[ $said != *'wrong password'* ]] || fail "backup.password does not open the repository $url." \
     "Put back the password that it was made with. To use a new password, name a new backup.repository too."
   fail "Could not reach the repository $url, so it is not known what it holds." \
-    "$(grep . <<<"${said:-It did not answer within a minute.}" | grep -vE '^Is there a repository|^(s3|sftp):' | tail -n 4 | cut -c 1-300)" \
+    "$(grep -vE '^Is there a repository|^(s3|sftp):|received, cleaning up|context canceled' <<<"$said" | tail -n 3 |
+      cut -c 1-300 | grep . || echo "It did not answer within a minute.")" \
     "Check that the storage is on, and the address and the login in \`backup\`. Then try again."
 }
 

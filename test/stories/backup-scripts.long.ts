@@ -48,6 +48,13 @@ describe("a node's backups in a folder", function () {
     fails(hostIn(folderOf({}), config).restore(), /Could not reach the repository/);
   });
 
+  it("are not taken to be none on storage that has lost the servers' too", () => {
+    const elsewhere = `access[folder]='' access[nodeUrl]=${share}/lost/nodes/a2; require_known_storage`;
+    fails(host.shell(elsewhere), /neither this node's backups/);
+    succeeds(host.shell(`access[clusterUrl]=${share}/lost/cluster access[clusterPassword]=theirs; ensure_repository cluster`));
+    succeeds(host.shell(elsewhere));
+  });
+
   it("keep each volume's last ones, also of a volume that is gone or empty", () => {
     succeeds(host.open());
     host.write(`${odd}/.hidden`, "monday");

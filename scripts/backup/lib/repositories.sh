@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154  # load_backup_access fills `access`
+# shellcheck shell=bash disable=SC2154,SC2004  # load_backup_access fills `access`
 # Making, checking and writing to a node's repositories.
 
 own_repositories() {
@@ -13,6 +13,16 @@ ensure_repository() {
   doing "making the repository ${access[$1Url]}"
   said=$(restic_in "$1" init 2>&1) || fail "Could not make the repository ${access[$1Url]}:" "$(tail -n 4 <<<"$said")" \
     "Check that the login in \`backup\` may write there, and try again."
+}
+
+# For a blank agent. Storage that lacks the servers' repository too has lost its data or its own disk, so it cannot tell
+# whether the node has backups. An agent can see that repository, although it cannot open it.
+require_known_storage() {
+  [[ -z ${access[folder]:-} ]] && ! repository_exists node || return 0
+  access[clusterUrl]=${access[nodeUrl]%/nodes/*}/cluster access[clusterPassword]=none
+  is_no_repository "$(probe_repository cluster)" || return 0
+  fail "The storage has neither this node's backups nor ${access[clusterUrl]}, which the servers have made." \
+    "Check that the storage has its own disks mounted. If the backups are lost for good, run \`bramble backup\`. Then run \`pulumi up\` again."
 }
 
 # require_own_backups node|cluster CLUSTER_ID REMEDY, with the repository's backups on standard input. Another cluster's

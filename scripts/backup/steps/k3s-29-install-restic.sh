@@ -4,3 +4,4 @@
 source "$BRAMBLE_LIB"
 
 install_backup_tools
+if grep -qw btrfs /proc/self/mounts && ! has btrfs && ! unattended; then install_packages btrfs-progs; fi

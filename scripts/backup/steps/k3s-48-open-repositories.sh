@@ -3,8 +3,6 @@
 source "$BRAMBLE_LIB"
 source "$BUNDLE/backup/lib.sh"
 
-if findmnt --types btrfs >/dev/null && ! has btrfs && ! unattended; then install_packages btrfs-progs; fi
-
 fingerprint=$(digest <"$BUNDLE/root$BACKUP_ACCESS")
 grant=$(text_of "$PERMIT")
 [[ $(text_of "$BACKUP_STATE/opened") != "$fingerprint" || $grant == found ]] || exit 0
@@ -21,6 +19,7 @@ fi
 
 doing "opening the backup repository"
 load_backup_access
+if [[ $ROLE == agent ]] && awaits_volumes; then require_known_storage; fi
 for repository in $(own_repositories); do
   ensure_repository "$repository"
   backups=$(backups_in "$repository")
