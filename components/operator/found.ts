@@ -24,6 +24,8 @@ export interface Founded {
   authority: string;
   /** The run that founded it. */
   run: string;
+  /** The stack began by restoring a cluster, which may have what the stack is about to install. */
+  restored?: true;
 }
 
 export async function found(
@@ -42,7 +44,8 @@ export async function found(
       remedy,
     );
   }
-  return JSON.stringify({ authority: clusterId, run } satisfies Founded);
+  const restored = restoreSource(restore) ? true : undefined;
+  return JSON.stringify({ authority: clusterId, run, restored } satisfies Founded);
 }
 
 /**

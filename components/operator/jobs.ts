@@ -50,6 +50,7 @@ export interface Jobs {
     returned?: string;
   };
   kubeconfig: { servers: Target[]; name: string };
+  "forget-releases": { servers: Target[]; releases: { name: string; namespace: string }[] };
   /** Without `neededBy`, the run goes on after the deadline. */
   "await-traefik": { servers: Target[]; seconds: number; neededBy?: string };
   "hand-over": { servers: Target[]; objects: KubeObject[] };
@@ -79,6 +80,7 @@ export interface Shown {
   retire: { deletes?: string };
   kubeconfig: Orders & { endpoint: string; serverName: string };
   "await-traefik": object;
+  "forget-releases": object;
   "hand-over": object;
   "note-boots": { reboot: string };
   "roll-out": { reboot: string };

@@ -19,6 +19,8 @@ const operations: {
   retire: () => (require("./retire") as typeof import("./retire")).retire,
   kubeconfig: () => (require("./kubeconfig") as typeof import("./kubeconfig")).kubeconfig,
   "await-traefik": () => (require("./traefik") as typeof import("./traefik")).awaitTraefik,
+  "forget-releases": () =>
+    (require("./forget-releases") as typeof import("./forget-releases")).forgetReleases,
   "hand-over": () => (require("./hand-over") as typeof import("./hand-over")).handOver,
   "note-boots": () => (require("./rollout") as typeof import("./rollout")).noteBoots,
   "roll-out": () => (require("./rollout") as typeof import("./rollout")).rollOut,

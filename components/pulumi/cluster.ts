@@ -45,6 +45,7 @@ async function build(name: string, parent: pulumi.Resource, args: ClusterArgs) {
     tunnel,
     cluster: roster,
     nodesDone: retired,
+    restored: founded.restored,
   });
   const lastRun = preview ? [] : writeLastRun(context, roster, retired);
   checkBeforeDestroy(context, roster, [...workloads, ...lastStart, ...lastRun]);

@@ -2,6 +2,7 @@ import type { local } from "@pulumi/command";
 import type * as pulumi from "@pulumi/pulumi";
 import { randomUUID } from "node:crypto";
 import { refuseIfAny } from "../base/findings";
+import { restoreSource } from "../config/restore";
 import { declaredMembers, isServer } from "../config/roles";
 import type { Founded } from "../operator/found";
 import { checkAgentsBeforeFounding } from "../plan/check-changes";
@@ -15,6 +16,8 @@ import { onceMade } from "./unknown";
 export interface Founding {
   resource: pulumi.Resource;
   clusterId: pulumi.Output<string>;
+  /** The stack began with a restore, or is about to. */
+  restored: boolean;
 }
 
 /** The one resource that may found. Its inputs never change, so it runs once in the life of a stack. */
@@ -52,5 +55,6 @@ export async function found(
   } else if (!founded) {
     refuseIfAny(refusals);
   }
-  return { resource, clusterId: result.authority };
+  const restored = Boolean(founded ? founded.restored : restoreSource(spec.restore));
+  return { resource, clusterId: result.authority, restored };
 }

@@ -14,7 +14,7 @@ import { handOver } from "./hand-over";
 import { helmRelease } from "./helm-release";
 import { kubeObject, otherVersions } from "./kube-object";
 import { watchLoadBalancers } from "./load-balancers";
-import { operation } from "./operation";
+import { allInputs, operation } from "./operation";
 import { kubernetesProvider } from "./provider";
 
 export interface Access {
@@ -25,6 +25,8 @@ export interface Access {
   cluster: pulumi.Resource;
   /** The last of the resources that change nodes. */
   nodesDone: pulumi.Resource;
+  /** Whether the stack began by restoring a cluster. */
+  restored: boolean;
 }
 
 type After = (...dependsOn: pulumi.Resource[]) => pulumi.CustomResourceOptions;
@@ -34,7 +36,7 @@ type Phase = (after: After) => pulumi.Resource[];
 /** Returns the resources that are made last. */
 export async function deployWorkloads(
   context: Prepared,
-  { kubeconfig, tunnel, cluster, nodesDone }: Access,
+  { kubeconfig, tunnel, cluster, nodesDone, restored }: Access,
 ): Promise<pulumi.Resource[]> {
   const { parent, spec } = context;
   const provider = kubernetesProvider(context, kubeconfig, tunnel);
@@ -46,7 +48,7 @@ export async function deployWorkloads(
     }, first);
 
   const addOns = inTurn(
-    [],
+    restored ? [forgetReleases(context, nodesDone)] : [],
     addOnsOf(spec).flatMap((addOn) => addOnPhases(context, addOn)),
   );
   watchLoadBalancers(context, kubeconfig);
@@ -56,6 +58,21 @@ export async function deployWorkloads(
     ...inTurn(addOns, userPhases(context, nodesDone)),
     ...(await handOver(context, { parent, provider }, kubeconfig)),
   ];
+}
+
+/** Its inputs never change, so it runs once, before the stack has any release of its own. */
+function forgetReleases(context: Prepared, after: pulumi.Resource): pulumi.Resource {
+  const { spec } = context;
+  const charts = sortedEntries(spec.charts)
+    .filter(([name]) => !spec.handOver.charts.includes(name))
+    .map(([name, { namespace }]) => ({ name, namespace }));
+  const releases = [...addOnsOf(spec).map(({ name, namespace }) => ({ name, namespace })), ...charts];
+  return operation(context, {
+    verb: "forget-releases",
+    job: { servers: serverTargets(context), releases },
+    after: [after],
+    keep: allInputs,
+  });
 }
 
 function addOnPhases({ name, spec }: Prepared, addOn: AddOn): Phase[] {

@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import * as lab from "../lab/client";
+import { offerChart } from "./support/chart";
 import { existing, on, reimage, useHosts, withRole } from "./support/hosts";
 import { kubeadmStack, vipFor } from "./support/kubeadm";
 import { assertSecretsKept } from "./support/secrets";
@@ -127,6 +128,7 @@ describe("backups of k3s to S3", function () {
     );
     photosBefore = await describePhotos();
     await newStack({ secrets: { mqttPassword: "mqtt-password" } });
+    stack.config.charts = { sample: { chart: offerChart(stack).folder, wait: false } };
     stack.config.manifests = [path.dirname(stack.write("manifests/mosquitto.yaml", example("mosquitto")))];
     stack.write(
       "manifests/broker.yaml",
@@ -200,17 +202,18 @@ describe("backups of k3s to S3", function () {
   });
 
   it("brings all back from the repository and its password, once every host and the state are lost", async () => {
-    const clusterId = await stack.clusterId();
+    const claimOfChart = async () => (await stack.get("pvc", "sample")).metadata.uid;
+    const [clusterId, claim] = [await stack.clusterId(), await claimOfChart()];
     await Promise.all([reimage(one), replaceAgent()]);
-    const { manifests, secrets } = stack.config;
-    await newStack({ manifests, secrets, restore: { backup: "latest" } });
+    const { manifests, secrets, charts } = stack.config;
+    await newStack({ manifests, secrets, charts, restore: { backup: "latest" } });
     const preview = await stack.preview();
     assert.match(preview, /restores the cluster from the latest backup/);
     assert.deepEqual(await existing(one, "/usr/bin/restic", "/var/lib/bramble"), []);
 
     await stack.up();
     await stack.connect();
-    assert.equal(await stack.clusterId(), clusterId);
+    assert.deepEqual([await stack.clusterId(), await claimOfChart()], [clusterId, claim]);
     assert.equal(await retained(), "shut");
     assert.equal(await describePhotos(), photosBefore);
     await stack.up("--expect-no-changes");
