@@ -10,11 +10,14 @@ import { awaitLogin, reboot } from "./reboot";
 
 const mostVisits = 10;
 
-/** An upgrade may restart sshd or the network. The host goes on by itself, and the next visit waits for it. */
-async function runPhase(target: Target, settings: SettingsOf<"patch">): Promise<FactsOf<"patch">> {
+/**
+ * An upgrade may restart sshd or the network, and a new kernel or bootloader may boot the host twice. The host goes on by
+ * itself, and the next visit waits for it.
+ */
+async function despiteDrops<T>(target: Target, repeatable: () => Promise<T>): Promise<T> {
   for (let count = 1; ; count++) {
     try {
-      return await visit(target, "patch", settings);
+      return await repeatable();
     } catch (error) {
       if (!(error instanceof Dropped) || count === mostVisits) throw error;
       progress(`${target.name}: the connection was lost during the patch. Waiting for the host`);
@@ -22,6 +25,9 @@ async function runPhase(target: Target, settings: SettingsOf<"patch">): Promise<
     }
   }
 }
+
+const runPhase = (target: Target, settings: SettingsOf<"patch">): Promise<FactsOf<"patch">> =>
+  despiteDrops(target, () => visit(target, "patch", settings));
 
 /** This is the slow part that needs no drain, and the one that a broken package source stops. */
 export async function downloadPatch(target: Target): Promise<void> {
@@ -56,9 +62,9 @@ export async function installPatch(target: Target, beforeReboot: () => Promise<v
     if (reasonToReboot) {
       progress(`${target.name}: rebooting, because ${reasonToReboot}`);
       await reboot(target);
-      await visit(target, "after-reboot", {});
+      await despiteDrops(target, () => visit(target, "after-reboot", {}));
     }
-    await visit(target, "after-patch", { REBOOTED: reasonToReboot !== "" });
+    await despiteDrops(target, () => visit(target, "after-patch", { REBOOTED: reasonToReboot !== "" }));
   } catch (error) {
     stopRoll(target, error);
   }

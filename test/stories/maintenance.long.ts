@@ -45,7 +45,7 @@ while not (record.exists() and "waiting" in record.read_text()): time.sleep(1)`;
 
 for (const [distribution, roles] of Object.entries(layouts)) {
   describe(`maintenance under ${distribution}`, function () {
-    this.timeout("20m");
+    this.timeout("30m");
     const names = Object.keys(roles);
     const hosts = useHosts(names.length);
     const host = Object.fromEntries(names.map((name, index) => [name, hosts[index]]));
@@ -155,11 +155,18 @@ for (const [distribution, roles] of Object.entries(layouts)) {
         await Promise.all(hosts.toReversed().map((each) => lab.on(each)));
         await onEach("systemctl start k3s-bootstrap");
         await assertReady(stack, withPods);
-        await stack.assertNoDiff();
+        await stack.up("--expect-no-changes");
       }));
 
     it("retires a member and an agent that were off at their removal, once they are back on", () =>
       change(async () => {
+        // Under k3s, the agent will come back without the address that the stack has for it.
+        if (distribution === "k3s") {
+          const lease = vipFor([host.a]);
+          await on(host.a, `ip address add ${lease}/24 dev $(ip -o route show default | cut -d' ' -f5)`);
+          Object.assign(stack.config.nodes.a, { host: lease, address: lab.address(host.a) });
+          await stack.up();
+        }
         const gone = [host.m3, host.a];
         await Promise.all(gone.map((each) => lab.off(each)));
         const isDown = async () => !(await stack.nodesThatAre("Ready")).includes("a");
@@ -167,7 +174,7 @@ for (const [distribution, roles] of Object.entries(layouts)) {
         delete stack.config.nodes.m3;
         delete stack.config.nodes.a;
         await stack.up();
-        assert.doesNotMatch(await stack.assertNoDiff(), /come back/);
+        assert.doesNotMatch(await stack.preview("--expect-no-changes"), /come back/);
 
         await Promise.all(gone.map((each) => lab.on(each)));
         await lab.eventually("the agent to join by itself", async () => !(await isDown()), 180, 3);
@@ -187,7 +194,7 @@ for (const [distribution, roles] of Object.entries(layouts)) {
           stack,
           withPods.filter((name) => name in stack.config.nodes),
         );
-        await stack.assertNoDiff();
+        await stack.up("--expect-no-changes");
       }));
   });
 }

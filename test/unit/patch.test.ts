@@ -115,16 +115,18 @@ describe("a patch", () => {
     await checkHealthy(story);
   });
 
-  it("waits for a host whose connection ends during the upgrade", async () => {
-    const story = await builtStory(withAgents);
-    story.config.nodes.n3.patch = "now";
-    const { world } = story;
-    void world.pass(200).then(() => world.powerOn(world.host("n3")));
-    const { output } = await succeed(story, { during: [{ before: "patch", skip: 1, fault: ["crash"] }] });
-    assert.match(output, /n3: the connection was lost during the patch/);
-    assert.deepEqual(done(story, "reboot"), ["reboot n3"]);
-    await checkHealthy(story);
-  });
+  for (const moment of [{ before: "patch", skip: 1 }, { before: "after-reboot" }]) {
+    it(`waits for a host whose connection ends during the visit ${moment.before}`, async () => {
+      const story = await builtStory(withAgents);
+      story.config.nodes.n3.patch = "now";
+      const { world } = story;
+      void world.pass(400).then(() => world.powerOn(world.host("n3")));
+      const { output } = await succeed(story, { during: [{ ...moment, fault: ["crash"] }] });
+      assert.match(output, /n3: the connection was lost during the patch/);
+      assert.deepEqual(done(story, "reboot"), ["reboot n3"]);
+      await checkHealthy(story);
+    });
+  }
 
   it("reboots no server once another has gone down during its upgrade", async () => {
     const story = await builtStory(threeServers);

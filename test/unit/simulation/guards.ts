@@ -143,6 +143,16 @@ export const guards = {
     focus: { ...three, kinds: ["destroy", "refuse"], when: "between" },
     breaks: /Destroy/,
   },
+  "preview reckons with the reboot after a patch": {
+    edits: [["willRestart(node, spec) || willPatch(node)", "willRestart(node, spec)"]],
+    focus: { ...three, kinds: ["off", "patch"], when: "between" },
+    breaks: /Refuse early/,
+  },
+  "a removed host that is back makes `retire` run again": {
+    edits: [["returned: returns.time,", ""]],
+    focus: { layout: "one", built: true, opening: [["off", "n4"], ["unlist", "n4"], ["up"]], kinds: ["on"] },
+    breaks: /still has its node/,
+  },
   "a destroy leaves a last snapshot": {
     edits: [["uninstall.deleteSnapshots ? [] : await takeLastSnapshots(members)", "[]"]],
     focus: { layout: "one", built: true, kinds: ["destroy"] },
