@@ -35,7 +35,7 @@ configure_root() {
   systemctl --root="$ROOT" enable systemd-networkd.service bramble-require-seed.service
   # What they write would only take memory.
   systemctl --root="$ROOT" mask apt-daily.timer apt-daily-upgrade.timer dpkg-db-backup.timer
-  # It would set up every interface, for the ip=dhcp on the kernel's command line.
+  # It would set up further interfaces, from words on the kernel's command line.
   systemctl --root="$ROOT" mask systemd-network-generator.service
   # It would offer SSH on further sockets.
   mkdir -p "$ROOT/etc/systemd/system-generators"

@@ -16,7 +16,7 @@ kernel_arguments() {
   local url hash
   url=$(boot_url)/$1
   hash=$(<"$(boot_image_folder "$2")/root.sha256") || return
-  echo "boot=bramble ip=dhcp panic=10 cgroup_enable=memory ${BOOT_KERNEL_ARGUMENTS:+$BOOT_KERNEL_ARGUMENTS }bramble.generation=$1" \
+  echo "panic=10 cgroup_enable=memory ${BOOT_KERNEL_ARGUMENTS:+$BOOT_KERNEL_ARGUMENTS }bramble.generation=$1" \
     "bramble.root=$url/$2/root.squashfs bramble.sha256=$hash ds=nocloud;s=$url/seed/"
 }
 

@@ -59,7 +59,7 @@ build() {
       "Make room there, and run \`pulumi up\` again."
   install_packages mmdebstrap squashfs-tools cpio kmod debian-archive-keyring
   mkdir -p "$(images_folder)"
-  mkdir -m 700 "$work"
+  mkdir "$work"
   write_file "$log" </dev/null
   builder=
   trap end_build EXIT
