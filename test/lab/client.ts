@@ -61,6 +61,8 @@ export function isOn(host) {
 }
 export const reimage = (host, userDataFile, { profile = "default" } = {}) =>
   must("reimage", host, userDataFile, "--profile", profile);
+/** `address(host)` goes on giving the usual one. */
+export const changeAddress = (host, to) => must("address", host, to);
 /** Resolves once the stall has begun. */
 export const stall = (host, seconds) => must("stall", host, seconds);
 export const vm = (host, architecture) => must("vm", host, architecture);

@@ -8,6 +8,7 @@ create_lan() {
   fi
   ip -n "$LAN" link show br0 &>/dev/null || ip -n "$LAN" link add br0 address 02:77:00:00:00:01 type bridge
   ip -n "$LAN" address replace "$SUBNET.1/24" dev br0
+  ip -n "$LAN" address replace "$SECOND_SUBNET.1/24" dev br0
   ip -n "$LAN" link set br0 up
   ip -n "$LAN" link set lo up
   # A router with no route answers "unreachable" at once, where a plain host would stay silent.

@@ -9,9 +9,12 @@ STATE=/var/lib/bramble-lab
 LAN=bramble-lab
 LAN_PATH=/run/netns/$LAN
 SUBNET=10.77.0
+SECOND_SUBNET=10.77.1
 MAX_HOSTS=80
 
-address() { echo "$SUBNET.$((10 + ${1#pi-}))"; }
+usual_address() { echo "$SUBNET.$((10 + ${1#pi-}))"; }
+
+address() { if [[ -f $STATE/hosts/$1/address ]]; then cat "$STATE/hosts/$1/address"; else usual_address "$1"; fi; }
 
 mac_address() { printf '02:77:00:00:01:%02x\n' "${1#pi-}"; }
 
@@ -20,7 +23,7 @@ has_profile() { [[ -f $STATE/hosts/$1/profile && +$(<"$STATE/hosts/$1/profile")+
 
 host_names() {
   local number
-  for ((number = 1; number <= MAX_HOSTS; number++)); do echo "$(address "pi-$number") pi-$number"; done
+  for ((number = 1; number <= MAX_HOSTS; number++)); do echo "$(usual_address "pi-$number") pi-$number"; done
 }
 
 need_lab() {
