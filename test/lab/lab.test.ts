@@ -48,6 +48,7 @@ describe("the lab", function () {
       [["off", "pi-9"], /no host 'pi-9'/],
       [["reimage", "pi-1", path.join(scratch, "missing")], /Cannot read/],
       [["disk", "pi-1", "out"], /no data disk/],
+      [["address", "pi-1", "10.77.2.11"], /An address is from/],
       [["dance"], /usage/],
     ]) {
       const { status, stderr } = await lab(...args);
@@ -63,7 +64,7 @@ describe("the lab", function () {
     assert.deepEqual(links, ["lo -", "br0 -", "pi-1 br0"]);
     assert.deepEqual(
       (await ip("route")).map((route) => route.dst),
-      ["10.77.0.0/24"],
+      ["10.77.0.0/24", "10.77.1.0/24"],
     );
     assert.deepEqual(await ip("-6", "route", "show", "default"), []);
     assert.equal(

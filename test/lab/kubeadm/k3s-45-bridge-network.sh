@@ -1,11 +1,12 @@
 #!/bin/bash
-# The lab's pod network: a bridge on each host, and a route to that of every other. Host 10.77.0.N has 10.42.N.0/24.
+# The lab's pod network: a bridge on each host, and a route to that of every other. Host 10.77.x.N has 10.42.N.0/24.
 set -euo pipefail
 [[ $K3S_ROLE == server || $K3S_ROLE == agent ]] || exit 0
 
-own=$(ip -4 -o address show eth0 | sed -n 's|.* 10\.77\.0\.\([0-9]*\)/24.*|\1|p')
+address=$(ip -4 -o address show eth0 | sed -n 's|.* \(10\.77\.[0-9.]*\)/24.*|\1|p')
+own=${address##*.}
 for number in {11..90}; do
-  ((number == own)) || echo "route replace 10.42.$number.0/24 via 10.77.0.$number"
+  ((number == own)) || echo "route replace 10.42.$number.0/24 via ${address%.*}.$number"
 done | ip -batch -
 
 mkdir -p /etc/cni/net.d
