@@ -65,12 +65,16 @@ export interface ClusterView {
 /** From the API's list of Nodes. */
 export const parseNodes = (json: string): KubeNode[] => nodeList.parse(JSON.parse(json)).items;
 
+/** From etcd's list of members. */
+export const parseMembers = (json: string): z.output<typeof member>[] =>
+  memberList.parse(JSON.parse(json)).members;
+
 export function clusterView(
   reports: Pick<HostState, "nodes" | "members" | "silentMembers">[],
 ): ClusterView | undefined {
   const report = reports.find(({ nodes, members }) => nodes && members);
   if (!report) return undefined;
-  const { members } = memberList.parse(JSON.parse(report.members));
+  const members = parseMembers(report.members);
   return {
     nodes: parseNodes(report.nodes),
     members: members.map((each) => ({ ...each, silent: report.silentMembers.includes(each.address) })),

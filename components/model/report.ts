@@ -40,6 +40,8 @@ export const stateFacts = {
   applied: flag,
   /** The staged bundle comes from a plan that chose to restore or to reset etcd, and has not been activated. */
   restorePlanned: flag,
+  /** The same, for a plan that chose to reset etcd because members have new addresses. */
+  movePlanned: flag,
 
   /** It has a cluster's software, or its data. */
   inUse: flag,
@@ -53,6 +55,8 @@ export const stateFacts = {
   /** Its address, and etcd's size, when it was last Ready. */
   joinedAddress: text,
   joinedMembers: number,
+  /** A run has chosen another member's data for a reset of etcd, so this member's must not serve again. */
+  superseded: flag,
   running: flag,
   permit: flag,
   /** It has begun to found the cluster, and no run has seen its API work yet. */

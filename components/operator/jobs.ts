@@ -117,7 +117,10 @@ export interface Roster {
   departed: Removed[];
   /** Departed before the roster last changed, and not known to be uninstalled. A run acts on one only if it turns up. */
   watched?: Removed[];
-  /** Members' earlier hosts. Each may be the same machine at its old address, so none is ever cleaned. */
+  /**
+   * The earlier hosts of members whose data was not found at their new `host`. Each may yet be the same machine at its
+   * old address, so none is ever cleaned.
+   */
   replaced: Target[];
 }
 

@@ -6,6 +6,7 @@ import { wasErased, wasLeftBehind } from "../plan/recovery";
 import { visit } from "../remote/visit";
 import { type Answered, surveyAnswering } from "./brief-survey";
 import type { Jobs } from "./jobs";
+import { moveOf, releaseDisplaced } from "./move";
 import { tryAgainOnFailure } from "./patience";
 import { regainQuorum } from "./regain-quorum";
 import { removedIn } from "./returned";
@@ -17,8 +18,13 @@ export async function recover(job: Jobs["recover"]): Promise<void> {
   const inCluster = job.nodes.filter(({ target }) => runsDistribution(target));
   let nodes = await surveyAnswering(inCluster);
   let api = apiAmong(nodes);
-  if (!api) {
+  if (!api || moveOf(nodes, api.cluster)?.way === "reset") {
     api = await regainQuorum(job, nodes);
+    nodes = await surveyAnswering(inCluster);
+  }
+  const move = moveOf(nodes, api.cluster);
+  if (move) {
+    api = await releaseDisplaced(job, api, move);
     nodes = await surveyAnswering(inCluster);
   }
 

@@ -6,13 +6,15 @@ import { progress } from "../base/progress";
 import { restoreSource } from "../config/restore";
 import { isServer, memberRole, declaredMembers } from "../config/roles";
 import { isBehind } from "../model/applied";
-import { checkAllAnswered, quorumIsLost, toldMembers } from "../plan/recovery";
+import { clusterView } from "../model/cluster-view";
+import { checkAllAnswered, hasMoved, quorumIsLost, toldMembers } from "../plan/recovery";
 import type { Target } from "../remote/target";
 import { visit } from "../remote/visit";
 import type { Answered } from "./brief-survey";
 import { fenceFormerMembers, refuseUnknownMembers } from "./fence";
 import { establish } from "./found";
 import type { Jobs } from "./jobs";
+import { changedSinceSurvey, moveOf, prepareReset } from "./move";
 import { NoAnswer } from "./patience";
 import { parseRoster } from "./roster";
 import { runSteps } from "./run-steps";
@@ -70,11 +72,19 @@ async function startMembers(job: Job, answered: Answered[]): Promise<boolean> {
     await activate(survivor, job, "reset");
     return true;
   }
+  const move = moveOf(answered, clusterView(answered.map(({ report }) => report)));
+  if (move?.way === "reset" && members.every(({ report }) => report.movePlanned)) {
+    const newest = await prepareReset(move);
+    progress(`resetting etcd to ${newest.name}`);
+    await activate(newest, job, "reset");
+    return true;
+  }
+  if (move && move.way !== "rejoin") throw changedSinceSurvey(move);
   // A server that is to become an agent may be the only one that works, and the run cannot go through that one.
   const working = members.filter(({ report }) => report.serving);
   if (!working.some(({ target }) => target.role === memberRole(targetsOf(job.nodes)))) {
     await startTogether(
-      members.filter((member) => !working.includes(member)),
+      (move?.inPlace ?? members).filter((member) => !working.includes(member)),
       job,
       !quorumIsLost(members),
     ).catch((error: unknown) => {
@@ -82,7 +92,8 @@ async function startMembers(job: Job, answered: Answered[]): Promise<boolean> {
       throw new Failure(error.message, ifOneWasRemoved);
     });
   }
-  return false;
+  // A run that was killed may have reset etcd, and got no further.
+  return members.some(({ report }) => report.superseded);
 }
 
 /** Where etcd has hosts of its own. One server is enough: the others are activated in their turn. */
@@ -106,9 +117,13 @@ async function startTogether(nodes: Answered[], job: Job, mayActivate: boolean):
   await Promise.all(nodes.filter((node) => !isBehind(node)).map((node) => activate(node, job)));
 }
 
-/** A node has no sound steps to run again if its last activation broke off, its card is new, or its bundle is damaged. */
+/**
+ * A node has no sound steps to run again if its last activation broke off, its card or its address is new, or its bundle
+ * is damaged.
+ */
 async function rerunSteps(node: Answered, job: Job): Promise<void> {
-  const reran = node.report.applied && !(await visit(node.target, "rerun-steps", {})).damaged;
+  const reran =
+    node.report.applied && !hasMoved(node.report) && !(await visit(node.target, "rerun-steps", {})).damaged;
   if (!reran) await activate(node, job);
 }
 

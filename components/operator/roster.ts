@@ -29,13 +29,15 @@ export async function enrol({ targets }: RosterJob, { adopt }: Shown["enrol"]): 
   const { pending, watched } = await sortRemoved(saved, targets, nodes);
   const removed = new Date().toISOString();
   const unlisted = saved.declared.filter((old) => !isListed(old)).map((old) => ({ ...old, removed }));
+  const earlier = [...(nodes ? [] : saved.replaced), ...declaredMembers(saved.declared)].filter(hasNewHost);
+  const moved = await Promise.all(earlier.map((old) => hasTakenItsData(old, targets)));
   return JSON.stringify({
     format: 1,
     enrolled: isNew ? new Date().toISOString() : saved.enrolled,
     declared: targets,
     departed: [...pending, ...unlisted],
     ...(watched.length > 0 && { watched }),
-    replaced: [...(nodes ? [] : saved.replaced), ...declaredMembers(saved.declared)].filter(hasNewHost),
+    replaced: earlier.filter((_, index) => !moved[index]),
   } satisfies Roster);
 }
 
@@ -61,6 +63,12 @@ async function refuseReplacement(targets: Target[], adopt: boolean): Promise<voi
   if (silent.length === 0 || isAdoption) return;
   const causes = silent.flatMap(({ problem }) => (problem ? textOf(problem) : []));
   throw new Failure(["Every host must answer before a stack first records them.", ...causes].join("\n"));
+}
+
+/** Whether a member's new `host` has that member's data. It has then moved, and its old address is not the stack's concern. */
+async function hasTakenItsData(old: Target, targets: Target[]): Promise<boolean> {
+  const { presence, holdsEtcdData } = await identify(targets.find(({ name }) => name === old.name) as Target);
+  return presence === "node" && holdsEtcdData === true;
 }
 
 /**

@@ -70,7 +70,7 @@ export async function forgetNode({ server }: Api, name: string, record = ""): Pr
 export async function dropDatastore(api: Api, target: Target): Promise<void> {
   await visit(target, "stop-node", {});
   await forgetNode(api, target.name);
-  await visit(target, "drop-datastore", {});
+  await visit(target, "drop-datastore", { KEEP_NODE: false });
 }
 
 /** The first of the servers whose API works just now, or of the etcd hosts that has a quorum. Fails if none does. */

@@ -36,6 +36,7 @@ import {
   snapshotFirst,
   stepActions,
 } from "./changes";
+import { moveActions, plannedMove } from "./check-moves";
 import { quorumIsLost, wasErased, wasLeftBehind } from "./recovery";
 
 export interface HostPlan {
@@ -101,6 +102,8 @@ function membershipActions(node: ReachableNode, situation: Situation, first?: Re
       converts ? { kind: "found", words: "its data moves from SQLite to etcd" } : foundingAction(node, spec),
     ];
   }
+  const moving = moveActions(node, situation);
+  if (moving.length > 0) return moving;
   const wasLost = holdsEtcdData(node) && (first !== undefined || (cluster && wasLeftBehind(node, cluster)));
   if (wasLost || (cluster && wasErased(node, cluster))) {
     const words = wasLost
@@ -111,19 +114,21 @@ function membershipActions(node: ReachableNode, situation: Situation, first?: Re
   if (!hasJoined(node)) return [joinAction(node, spec)];
   return [
     ...(node.role === "agent" && holdsEtcdData(node) ? [demoted] : []),
+    ...when(isDeclaredMember(node, spec) && node.report.data === "server", "join", "joins etcd again"),
     ...(isServer(node) && node.report.data === "agent" ? [promoted] : []),
   ];
 }
 
 /** The runtime settings that mark a run's own work change only beside some other action, and need no words. */
-function runtimeChanges({ report }: ReachableNode, runtimeSettings: string): Action[] {
+function runtimeChanges({ report, host }: ReachableNode, runtimeSettings: string): Action[] {
   const { ORDERED_ADDRESS: address, ...now } = parseSettings(runtimeSettings);
   const { ORDERED_ADDRESS: earlier = address, ...before } = report.runtimeSettings;
   const isTold = Object.keys(now).some(
     (key) => !/^LAST_|^REPLACES$/.test(key) && now[key] !== (before[key] ?? ""),
   );
+  const followsHost = earlier === report.settings.DECLARED_HOST && address === host;
   return [
-    ...when(earlier !== address, "change", `address ${earlier} -> ${address}`),
+    ...when(earlier !== address && !followsHost, "change", `address ${earlier} -> ${address}`),
     ...(isTold ? [informed] : []),
   ];
 }
@@ -145,7 +150,7 @@ function upkeepActions(node: ReachableNode, situation: Situation, runtimeSetting
 const mayBeAdrift = (node: ReachableNode, { cluster }: Situation): boolean =>
   node.role === "agent" && cluster?.nodes.find(({ name }) => name === node.name)?.ready === false;
 
-/** What the `others` mean for the service of a node that has joined. `renewed` says that etcd is restored or reset. */
+/** What the `others` mean for the service of a node that has joined. `renewed` says that the API is new to it, as after a reset. */
 function serviceActions(
   node: ReachableNode,
   situation: Situation,
@@ -214,7 +219,9 @@ export function hostPlanFor(
   }
   actions.push(...maintenanceActions({ patch: willPatch(node), reboot: willReboot(node) }));
   actions.push(...drainActions(node, spec, actions));
-  if (hasJoined(node)) actions.push(...serviceActions(node, situation, actions, first !== undefined));
+  const move = plannedMove(situation);
+  const renewed = first !== undefined || move?.way === "reset" || (move !== undefined && !situation.cluster);
+  if (hasJoined(node)) actions.push(...serviceActions(node, situation, actions, renewed));
   // An earlier run may have started the service of a node that has yet to join.
   else if (
     node.report.running &&

@@ -1,5 +1,6 @@
 import { type Finding, refusal, warning } from "../base/findings";
 import { restoreSource } from "../config/restore";
+import { isOffNetwork } from "../features/vip/checks";
 import { memberOf } from "../model/cluster-view";
 import { describe } from "../model/describe";
 import {
@@ -11,27 +12,10 @@ import {
   type SurveyedNode,
 } from "../model/situation";
 import { checkFixedValues, checkKind, checkTokens, rejoin } from "./check-fixed";
-import { hasMoved, quorumIsLost, wasLeftBehind } from "./recovery";
+import { hasMoved } from "./recovery";
 
-export function checkMove(node: SurveyedNode): Finding[] {
-  const { report } = node;
-  if (!isInControlPlane(node) || !hasMoved(report)) return [];
-  return [
-    refusal({
-      code: "server-moved",
-      node: node.name,
-      cause: `${describe(node)} would move from ${report.joinedAddress} to ${report.address}, and the cluster knows it only by the old address.`,
-      remedy: [
-        `Give it that address back. To move it while other servers stay, ${rejoin(node.name)}`,
-        holdsEtcdData(node)
-          ? `If every server has moved, set restore.survivor: ${node.name}.`
-          : "Between those two runs, run the uninstall script in the host's /usr/local/bin.",
-      ],
-    }),
-  ];
-}
-
-function checkIdentity(node: ReachableNode, { spec, reachable, cluster }: Situation): Finding[] {
+function checkIdentity(node: ReachableNode, situation: Situation): Finding[] {
+  const { spec } = situation;
   const { report } = node;
   if (report.name !== node.name && spec.nodes.some(({ name }) => name === report.name)) {
     return [
@@ -39,8 +23,7 @@ function checkIdentity(node: ReachableNode, { spec, reachable, cluster }: Situat
         code: "addresses-swapped",
         node: node.name,
         cause: `${describe(node)} answers as node ${report.name}, so the hosts have changed their addresses.`,
-        remedy:
-          "Give each host its address back, for example with a DHCP reservation. For agents, correcting `host` will do.",
+        remedy: `Set nodes.${report.name}.host to ${node.host}, or give each host its address back.`,
       }),
     ];
   }
@@ -54,10 +37,8 @@ function checkIdentity(node: ReachableNode, { spec, reachable, cluster }: Situat
       }),
     ];
   }
-  const resetting = spec.restore.survivor && quorumIsLost(reachable.filter(holdsEtcdData));
-  // A member that was removed at its old address has its data set aside, and joins anew.
-  const startsAnew = (resetting && holdsEtcdData(node)) || (cluster && wasLeftBehind(node, cluster));
-  return [...(startsAnew ? [] : checkMove(node)), ...checkFixedValues(node, spec)];
+  const { VIP = "" } = report.settings;
+  return checkFixedValues(node, spec, isOffNetwork(VIP, situation));
 }
 
 export function reportDrift(node: SurveyedNode): Finding[] {
@@ -146,6 +127,8 @@ function checkNameIsFree(node: ReachableNode, { cluster }: Situation): Finding[]
 
 /** Edits that a living cluster cannot follow. */
 export function checkChanges(situation: Situation): Finding[] {
+  // A server with a new address does not work, and its line of the plan says why.
+  const unmoved = situation.reachable.filter((node) => !(isInControlPlane(node) && hasMoved(node.report)));
   return [
     ...situation.reachable.flatMap((node) => {
       const misfits = node.standing === "ours" ? checkKind(node, situation.spec) : [];
@@ -155,7 +138,7 @@ export function checkChanges(situation: Situation): Finding[] {
     }),
     ...situation.reachable.flatMap((node) => checkSameCluster(node, situation)),
     ...checkTokens(situation.reachable.filter(hasJoined), situation.spec),
-    ...situation.reachable.flatMap(reportDrift),
-    ...situation.reachable.flatMap(reportApiProblem),
+    ...unmoved.flatMap(reportDrift),
+    ...unmoved.flatMap(reportApiProblem),
   ];
 }

@@ -36,10 +36,11 @@ export function checkKind(node: ComparedNode, spec: Spec): Finding[] {
   ];
 }
 
-export function checkFixedValues(node: ComparedNode, spec: Spec): Finding[] {
+/** `leftNetwork` says that the hosts are on a new network, to which even a fixed floating address must follow them. */
+export function checkFixedValues(node: ComparedNode, spec: Spec, leftNetwork = false): Finding[] {
   const fixed: Record<string, string> = JSON.parse(node.report.settings.FIXED ?? "{}");
   return Object.entries(softwareOf(spec, node).fixed(spec, node))
-    .filter(([key, now]) => (fixed[key] ?? now) !== now)
+    .filter(([key, now]) => (fixed[key] ?? now) !== now && !(leftNetwork && key === "api.vip"))
     .map(([key, now]) =>
       refusal({
         code: "fixed-value-changed",

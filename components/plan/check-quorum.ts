@@ -13,6 +13,7 @@ import {
   willPatch,
   willRestart,
 } from "../model/situation";
+import { plannedMove } from "./check-moves";
 import {
   canBeSpared,
   describePartitions,
@@ -21,7 +22,7 @@ import {
   partitionsIn,
   reachesMajority,
 } from "./partitions";
-import { lastKnownSize, toldMembers, wasErased, wasLeftBehind } from "./recovery";
+import { lastKnownSize, quorumIsLost, toldMembers, wasErased, wasLeftBehind } from "./recovery";
 
 type Named = Pick<ReachableNode, "name">;
 
@@ -223,7 +224,12 @@ export function checkQuorum(situation: Situation): Finding[] {
     ];
   }
 
-  const voters = cluster ? livingVoters(situation, cluster) : presumedVoters(members, situation);
+  // Members with new addresses leave etcd before anything else changes. If that is most of them, there is no quorum to keep.
+  const { way = "rejoin", displaced = [] } = plannedMove(situation) ?? {};
+  if (way !== "rejoin") return [];
+  const voters = (cluster ? livingVoters(situation, cluster) : presumedVoters(members, situation)).filter(
+    ({ name }) => !displaced.some((node) => node.name === name),
+  );
   const votes = (node: { name: string }) => voters.some(({ name }) => name === node.name);
   const down = unreachable.filter(votes);
   const leaving = voters.filter(({ name }) => !spec.nodes.some((node) => node.name === name && stays(node)));
@@ -231,7 +237,8 @@ export function checkQuorum(situation: Situation): Finding[] {
   const idle = cluster ? members.filter((node) => votes(node) && !stays(node) && !node.report.running) : [];
   const joining = reachable.filter((node) => stays(node) && !votes(node));
   // While no API works, members are first started as they were, and then restarted for the change.
-  const willBeServing = (node: ReachableNode) => (cluster ? isHealthy(node) : node.report.applied);
+  const willBeServing = (node: ReachableNode) =>
+    !displaced.includes(node) && (cluster ? isHealthy(node) : node.report.applied);
   const restarting = members.filter((node) => stays(node) && willBeServing(node) && mayStop(node, spec));
   const whileDown = (change: string) =>
     refusal({
@@ -245,7 +252,7 @@ export function checkQuorum(situation: Situation): Finding[] {
     ...checkSilentLeavers(situation),
     ...checkPartitions(situation, voters, restarting, leaving),
   ];
-  if (!cluster && lastKnownSize(members) > voters.length) {
+  if (!cluster && lastKnownSize(members) > voters.length + displaced.length) {
     findings.push(
       warning({
         code: "members-unknown",
@@ -270,16 +277,20 @@ export function checkQuorum(situation: Situation): Finding[] {
   // A reboot comes only once its node works. So does that of an agent that becomes the second server.
   const rebooting = [...members.filter(stays), ...(voters.length === 1 ? joining : [])].filter(mayReboot);
   const stopping = [...new Set([...restarting, ...rebooting])];
-  if (stopping.length > 0 && voters.length < 3) {
+  // Those with new addresses are back before any other member restarts.
+  const size = voters.length + displaced.filter(stays).length;
+  // A survivor is rebooted while it is still the whole of etcd.
+  const rebootsAlone = quorumIsLost(members) && rebooting.some(({ name }) => name === spec.restore.survivor);
+  if (stopping.length > 0 && (size < 3 || rebootsAlone)) {
     findings.push(
       warning({
         code: "api-outage",
         cause: apiIsDownWhile(stopping),
       }),
     );
-  } else if (restarting.length > 0 && voters.length - down.length - 1 <= voters.length / 2) {
+  } else if (restarting.length > 0 && size - down.length - 1 <= size / 2) {
     findings.push(whileDown(`restarts ${namesOf(restarting)}`));
-  } else if (restarting.length > 0 && voters.length - down.length - idle.length - 1 <= voters.length / 2) {
+  } else if (restarting.length > 0 && size - down.length - idle.length - 1 <= size / 2) {
     findings.push(whileIdle(`restarts ${namesOf(restarting)}`, idle));
   }
   return findings;

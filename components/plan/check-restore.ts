@@ -4,6 +4,7 @@ import { restoreSource } from "../config/restore";
 import { isDeclaredMember } from "../config/roles";
 import { hasJoined, holdsEtcdData, type Situation } from "../model/situation";
 import { distributionOf } from "../software";
+import { plannedMove } from "./check-moves";
 import { checkAllAnswered, lastKnownSize, quorumIsLost } from "./recovery";
 
 const unused = (key: string, why: string) =>
@@ -60,6 +61,7 @@ export function checkRestore(situation: Situation): Finding[] {
   const findings = isUnused
     ? [unused(snapshot ? "snapshot" : "backup", `${namesOf(members)} holds the cluster`)]
     : [];
+  if (plannedMove(situation)) return findings;
   // A stopped member may be all that hides living servers that are no longer declared.
   // A founder whose API has never worked is the whole of etcd, and this run may bring the change that mends it.
   if (quorumIsLost(members) && members.every(({ report }) => report.running && !report.founding)) {

@@ -10,6 +10,7 @@ import { type HostPlan, hostPlanFor } from "./actions";
 import { checkAdoption } from "./adoption";
 import { checkChanges } from "./check-changes";
 import { checkHosts } from "./check-hosts";
+import { checkMoves } from "./check-moves";
 import { checkQuorum } from "./check-quorum";
 import { checkRestore } from "./check-restore";
 import { checkVersion } from "./check-version";
@@ -48,6 +49,7 @@ export function makePlan(situation: Situation, local: LocalFiles, now: string): 
     ...checkAdoption(situation),
     ...checkChanges(situation),
     ...checkVersion(situation),
+    ...checkMoves(situation),
     ...checkRestore(situation),
     ...checkQuorum(situation),
   ];

@@ -6,7 +6,7 @@ import { type ClusterView, memberOf } from "../model/cluster-view";
 import type { HostState } from "../model/report";
 
 /** A declared node whose host answered. */
-interface Answered {
+export interface Answered {
   name: string;
   report: HostState;
 }
@@ -31,7 +31,8 @@ export function lastKnownSize(members: Answered[]): number {
 /** Whether starting every one of these holders of etcd data would still not make a quorum. */
 export function quorumIsLost(members: Answered[]): boolean {
   if (members.some(({ report }) => report.serving || report.hasQuorum)) return false;
-  return members.filter(({ report }) => !hasMoved(report)).length <= lastKnownSize(members) / 2;
+  const inPlace = members.filter(({ report }) => !hasMoved(report) && !report.superseded);
+  return inPlace.length <= lastKnownSize(members) / 2;
 }
 
 /** Refuses a reset of etcd while a listed member is silent. The plan asks this, and the operator asks it again. */

@@ -3,6 +3,7 @@ import { featuresOf } from "../features";
 import { formatSettings } from "../model/settings";
 import { addressesOf, type ReachableNode, type Situation } from "../model/situation";
 import { isToBeRestored, reasonToRepair } from "./actions";
+import { isResetForMove } from "./check-moves";
 
 /** Why a host needs a visit although its bundle may be unchanged. */
 function reasonToVisit(node: ReachableNode, situation: Situation): string | undefined {
@@ -40,6 +41,7 @@ export function runtimeSettingsFor(
   const times = {
     LAST_CHANGE: isUpToDate ? last.LAST_CHANGE : now,
     LAST_RESTORE: isToBeRestored(node, situation) ? now : last.LAST_RESTORE,
+    LAST_MOVE: isResetForMove(node, situation) ? now : last.LAST_MOVE,
   };
 
   return formatSettings({

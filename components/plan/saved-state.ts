@@ -2,7 +2,14 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Finding } from "../base/findings";
 import { restoreSource } from "../config/restore";
-import { declaredMembers, isServer, runsDistribution, traitsOf } from "../config/roles";
+import {
+  declaredMembers,
+  isDeclaredMember,
+  isServer,
+  runsDistribution,
+  traitsOf,
+  vipRole,
+} from "../config/roles";
 import type { NodeSpec, Spec } from "../config/schema";
 import { featuresOf } from "../features";
 import { type Action, has, inOrder, when } from "../model/actions";
@@ -59,9 +66,18 @@ type RecordedNode = ComparedNode & { report: NonNullable<LastRun["nodes"][string
 const wasInControlPlane = ({ report }: ComparedNode): boolean =>
   ["server", "etcd"].includes(report.settings.ROLE ?? "");
 
+const hasNewAddress = ({ report: { settings }, address, host }: ComparedNode): boolean =>
+  (settings.DECLARED_ADDRESS || settings.DECLARED_HOST) !== (address ?? host);
+
+const mayMove: Action = {
+  kind: "may-restart",
+  words: "if that gives it another address, it joins etcd anew, or etcd is reset; a survey tells which",
+};
+
 /** A restore goes onto blank servers, which may take any version and any of the fixed values. */
 function checkAgainstLastRun(nodes: RecordedNode[], spec: Spec, settled: boolean): Finding[] {
   if (restoreSource(spec.restore)) return [];
+  const leftNetwork = nodes.some((node) => node.role === vipRole(spec.nodes) && hasNewAddress(node));
   const misfits = nodes.flatMap((node) => checkKind(node, spec));
   const findings =
     misfits.length > 0
@@ -69,7 +85,10 @@ function checkAgainstLastRun(nodes: RecordedNode[], spec: Spec, settled: boolean
       : [
           ...checkVersionStep(nodes, spec, wasInControlPlane),
           ...(settled
-            ? [...nodes.flatMap((node) => checkFixedValues(node, spec)), ...checkTokens(nodes, spec)]
+            ? [
+                ...nodes.flatMap((node) => checkFixedValues(node, spec, leftNetwork)),
+                ...checkTokens(nodes, spec),
+              ]
             : []),
         ];
   const caveat =
@@ -101,11 +120,10 @@ function actionsSinceLastRun(node: RecordedNode, spec: Spec): Action[] {
     ...featureActions(node, spec, settings),
   ];
   actions.push(...drainActions(node, spec, actions));
-  const moves =
-    runsDistribution(node) &&
-    (settings.DECLARED_ADDRESS || settings.DECLARED_HOST) !== (node.address ?? node.host);
+  const moves = runsDistribution(node) && hasNewAddress(node);
   if (changeRestarts(node) || has(actions, "upgrade")) actions.push(restartAction(node, spec, actions));
   const service = softwareOf(spec, node).serviceName(node);
+  if (moves && wasInControlPlane(node) && isDeclaredMember(node, spec)) return [...actions, mayMove];
   return [...actions, ...when(moves, "may-restart", `${service} restarts if that gives it another address`)];
 }
 

@@ -16,6 +16,7 @@ import {
   type Situation,
   willPatch,
 } from "../model/situation";
+import { isDisplaced } from "./moves";
 
 /**
  * The server that others join through, and that the kubeconfig names. It stays the server that most nodes were last
@@ -70,7 +71,9 @@ function isNewCluster({ reachable, spec }: Situation): boolean {
 function controlPlaneWaves({ spec, reachable, cluster }: Situation): Waves {
   const isIn = (node: ReachableNode) =>
     isInControlPlane(node) && (!isDeclaredMember(node, spec) || !cluster || memberOf(cluster, node.name));
-  const rank = (node: ReachableNode) => (isHealthy(node) ? 1 : isIn(node) ? 0 : 2);
+  // A member with a new address joins again once all others run. With no API, `recover` has started them.
+  const rank = (node: ReachableNode) =>
+    isDisplaced(node, cluster) ? (cluster ? 0.5 : -1) : isHealthy(node) ? 1 : isIn(node) ? 0 : 2;
   return chunks(
     inPhase(
       "control-plane",

@@ -21,7 +21,31 @@ export class Off extends Unreachable {}
 /** The script began, and the connection ended before it did. */
 export class Dropped extends Unreachable {}
 
-export class HostKeyChanged extends Unreachable {}
+/** What the client said of a key that known_hosts does not have under the host's `name`. */
+interface ChangedKey {
+  name: string;
+  /** The known_hosts file. */
+  file?: string;
+  /** Of the key that the host showed. */
+  fingerprint?: string;
+}
+
+export const forgetCommand = ({ name, file }: ChangedKey): string =>
+  `ssh-keygen${file ? ` -f '${file}'` : ""} -R '${name}'`;
+
+export class HostKeyChanged extends Unreachable {
+  constructor(
+    target: Target,
+    readonly key: ChangedKey,
+  ) {
+    super(
+      target,
+      "has another host key than the one that known_hosts holds for it.",
+      `If you re-imaged it, or another machine had its address before, accept the new key: ${forgetCommand(key)}`,
+      false,
+    );
+  }
+}
 
 /** The host took none of the keys that the client offered. */
 export class LoginRefused extends Unreachable {}
@@ -75,14 +99,11 @@ export function diagnoseSsh(target: Target, stderr: string): Unreachable {
   const refused = (cause: string, remedy: string) => new Unreachable(target, cause, remedy, false);
 
   if (/HOST IDENTIFICATION HAS CHANGED/.test(stderr)) {
-    const name = /Host key for (\S+) has changed/.exec(stderr)?.[1] ?? target.host;
-    const file = /Offending \S+ key in (.+):\d+/.exec(stderr)?.[1];
-    return new HostKeyChanged(
-      target,
-      "has another host key than the one that known_hosts holds for it.",
-      `If you re-imaged it, accept the new key: ssh-keygen${file ? ` -f '${file}'` : ""} -R '${name}'`,
-      false,
-    );
+    return new HostKeyChanged(target, {
+      name: /Host key for (\S+) has changed/.exec(stderr)?.[1] ?? target.host,
+      file: /Offending \S+ key in (.+):\d+/.exec(stderr)?.[1],
+      fingerprint: /^SHA256:[\w+/]+/m.exec(stderr)?.[0],
+    });
   }
   if (/you have requested strict checking/.test(stderr)) {
     return refused(

@@ -10,6 +10,7 @@ import {
 import { formatSettings } from "../model/settings";
 import { Unreachable } from "./diagnose";
 import { runScript } from "./run-script";
+import { explainSwappedKey, type Unanswered } from "./swapped-keys";
 import type { Target } from "./target";
 import { questionSeconds, visit } from "./visit";
 
@@ -46,18 +47,23 @@ async function askAll<Report>(
   requests: SurveyRequest[],
   read: (request: SurveyRequest) => Promise<Report>,
 ): Promise<Survey<Report>> {
-  async function ask(request: SurveyRequest): Promise<[string, SurveyResult<Report>]> {
+  const results = new Map<string, SurveyResult<Report>>();
+  const unanswered: Unanswered[] = [];
+  async function ask(request: SurveyRequest): Promise<void> {
     try {
-      return [request.target.name, { report: await read(request) }];
+      results.set(request.target.name, { report: await read(request) });
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      return [
-        request.target.name,
-        { problem: error.problem, silent: error instanceof Unreachable && error.silent },
-      ];
+      unanswered.push({ target: request.target, error });
     }
   }
-  return new Map(await Promise.all(requests.map(ask)));
+  await Promise.all(requests.map(ask));
+  for (const host of unanswered) {
+    const { target, error } = host;
+    const problem = (await explainSwappedKey(host, unanswered)) ?? error.problem;
+    results.set(target.name, { problem, silent: error instanceof Unreachable && error.silent });
+  }
+  return new Map(requests.map(({ target: { name } }) => [name, results.get(name) as SurveyResult<Report>]));
 }
 
 /** One read-only visit to each host, all at once. */

@@ -21,6 +21,8 @@ export interface Target extends SshSettings {
   knownHosts?: string;
   /** An address to dial in place of `host`. The machine there must have the key that known_hosts holds for `host`. */
   foundAt?: string;
+  /** For one visit, and never saved: the name under which known_hosts must have the host's key, in place of `host`. */
+  hostKeyAlias?: string;
 }
 
 export const targetOf = (
@@ -38,9 +40,9 @@ export const targetOf = (
   ...node.ssh,
 });
 
-const socketName = ({ host, user, port, privateKeyPath, knownHosts, foundAt }: Target): string =>
+const socketName = ({ host, user, port, privateKeyPath, knownHosts, foundAt, hostKeyAlias }: Target): string =>
   `bramble-${createHash("sha256")
-    .update(JSON.stringify([host, user, port, privateKeyPath, ...[knownHosts, foundAt].filter(Boolean)]))
+    .update(JSON.stringify([host, user, port, privateKeyPath, ...[knownHosts, foundAt, hostKeyAlias].filter(Boolean)]))
     .digest("hex")
     .slice(0, 16)}`;
 
@@ -70,8 +72,9 @@ function elsewhere(host: string, login: string[], address: string): string[] {
   return [`HostName=${address}`, `HostKeyAlias=${knownAs}`, "StrictHostKeyChecking=yes", "CheckHostIP=no"];
 }
 
-function hostKeyOptions({ host, knownHosts, foundAt }: Target, login: string[]): string[] {
+function hostKeyOptions({ host, knownHosts, foundAt, hostKeyAlias }: Target, login: string[]): string[] {
   if (foundAt) return elsewhere(host, login, foundAt);
+  if (hostKeyAlias) return ["StrictHostKeyChecking=yes", `HostKeyAlias=${hostKeyAlias}`, "UpdateHostKeys=no"];
   if (!knownHosts)
     return [`StrictHostKeyChecking=${wantsStrictChecking(host, login) ? "yes" : "accept-new"}`];
   return [

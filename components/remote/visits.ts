@@ -120,7 +120,11 @@ export const visits = {
   "remove-member": { settings: { LEAVING: text, MEMBER: text, ADDRESS: text }, facts: {} },
   "forget-node": { settings: { LEAVING: text, RECORD: text }, facts: {} },
   "stop-node": nothing,
-  "drop-datastore": nothing,
+  "drop-datastore": { settings: { KEEP_NODE: flag }, facts: {} },
+  "halt-member": { settings: { SPARE: flag, PARTITION: text }, facts: {} },
+  "read-database": { settings: {}, facts: { revision: number, members: text } },
+  "copy-database": { settings: {}, facts: { file: text } },
+  supersede: nothing,
   decommission: { settings: {}, facts: { unwritable: text } },
   clean: {
     settings: { ...uninstall, KEEP_TOKEN: flag, KEEP_DATABASE: flag, RECORD_DESTROY: flag },

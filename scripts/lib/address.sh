@@ -61,3 +61,5 @@ url_host() {
 
 # The address that step 10 has settled on.
 own_address() { setting "$STATE/address" NODE_IP; }
+
+has_lost_address() { [[ -n $(own_address) ]] && ! interface_of "$(own_address)" >/dev/null; }

@@ -92,8 +92,12 @@ member_works() { not_supplied; }
 # remove_member NODE MEMBER ADDRESS: takes a member out of etcd, and waits until it is gone.
 remove_member() { not_supplied; }
 
-# Readies a stopped host that etcd no longer lists to join again, in the role of the loaded bundle.
+# Readies a stopped host that etcd no longer lists to join again, in the role of the loaded bundle. With KEEP_NODE=true,
+# its Node is still in the cluster.
 drop_datastore() { not_supplied; }
+
+# Prints etcd's own data folder, the one that holds `member`.
+etcd_folder() { not_supplied; }
 
 # Prints where a member of etcd keeps its snapshots.
 snapshot_folder() { not_supplied; }

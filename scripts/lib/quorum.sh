@@ -28,7 +28,8 @@ require_api() {
 }
 
 # For callers that do not try again. It waits out a stall, because one slow answer does not mean that the API is down.
-api_works() { api_ready || { cluster_running && wait_for "$STALL_SECONDS" api_ready; }; }
+# That is no use on a host that has lost the node's address.
+api_works() { api_ready || { cluster_running && ! has_lost_address && wait_for "$STALL_SECONDS" api_ready; }; }
 
 is_serving() { [[ $(cluster_data) == @(etcd|server) ]] && cluster_running && api_works; }
 

@@ -45,11 +45,12 @@ report_release() {
   release_images | facts releaseImages
 }
 
-# A plan that chooses a restore gives LAST_RESTORE a new value. Every other plan repeats the active one.
-restore_is_planned() {
+# is_planned SETTING. A plan that chooses a restore gives LAST_RESTORE a new value, and one that resets etcd for a move
+# gives LAST_MOVE one. Every other plan repeats the active values.
+is_planned() {
   local planned
-  planned=$(setting "$STAGED/orders" LAST_RESTORE)
-  [[ -n $planned && $planned != "$(setting "$ACTIVE/orders" LAST_RESTORE)" ]]
+  planned=$(setting "$STAGED/orders" "$1")
+  [[ -n $planned && $planned != "$(setting "$ACTIVE/orders" "$1")" ]]
 }
 
 # report_api DATA
@@ -89,7 +90,8 @@ report_state() (
   text_of "$ACTIVE/settings" | facts settings
   text_of "$ACTIVE/orders" | facts runtimeSettings
   flag applied test -e "$ACTIVE" -a -f "$STATE/applied"
-  flag restorePlanned restore_is_planned
+  flag restorePlanned is_planned LAST_RESTORE
+  flag movePlanned is_planned LAST_MOVE
 
   data=$(cluster_data)
   flag inUse is_in_use
@@ -99,6 +101,7 @@ report_state() (
   fact caDigest "$(ca_digest)"
   fact joinedAddress "$(setting "$STATE/joined" NODE_IP)"
   fact joinedMembers "$(setting "$STATE/joined" MEMBERS)"
+  flag superseded test -e "$SUPERSEDED"
   flag running cluster_running
   flag permit test -e "$PERMIT"
   flag founding is_founding

@@ -107,6 +107,7 @@ main() {
 
   needs=$(precondition)
   if [[ -z $needs ]] && ! already_applied; then
+    [[ -n $GRANT ]] || require_in_place
     rm -f "$REPLY_FILE"
     [[ -n $ERRAND_REPLY ]] || errand=$(cluster_errand)
     if [[ -n $errand ]]; then needs=errand; else apply; fi

@@ -7,5 +7,6 @@ main() {
   load_bundle "$STAGED"
   if cluster_running; then fail "Its service was started again." "Run \`pulumi up\` again."; fi
   rm -f "$STATE/applied" "$PREVIOUS"
-  drop_datastore
+  with_node_data rw drop_datastore
+  rm -f "$STATE/joined" "$SUPERSEDED"
 }

@@ -17,7 +17,7 @@ if ! is_staging && [[ $ROLE != agent && $data == @(etcd|server|unknown) ]] &&
   only_waiting
   await "the address $address" 60 interface_of "$address" >/dev/null ||
     fail "No interface has $address, by which etcd knows this server. The host has: $(held)" \
-      "Give it that address back, or run \`pulumi preview\` for the ways to move it."
+      "Give it that address back, or correct nodes.$NODE_NAME.host and run \`pulumi up\`."
 fi
 
 await "an address" 60 node_address >/dev/null ||

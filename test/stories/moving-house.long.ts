@@ -39,12 +39,10 @@ describe("a cluster that was already on etcd, and moves house", function () {
       assert.deepEqual(await stack.nodesThatAre("Ready"), ["a", "b"]);
     }));
 
-  it("refuses to rename a node, or to move its server unasked", async () => {
-    await on(a, `ip address add ${moved}/24 dev eth0`);
-    stack.config.nodes = { a: server(a, { address: moved }), renamed: agent(b) };
+  it("refuses to rename a node", async () => {
+    stack.config.nodes = { a: server(a), renamed: agent(b) };
     const output = await stack.refused();
     assert.match(output, /renamed \(.*\) is this cluster's node b, and a node cannot be renamed/);
-    assert.match(output, /a \(.*\) would move from [\d.]+ to [\d.]+/);
   });
 
   it("removes an agent that is dead", () =>
@@ -62,12 +60,11 @@ describe("a cluster that was already on etcd, and moves house", function () {
       90,
     ));
 
-  it("goes on at its server's new address, once that is named the survivor", async () => {
+  it("goes on at another of its server's addresses", async () => {
     await stack.kubectl("create", "configmap", "packed");
-    await on(a, "systemctl stop k3s");
+    await on(a, `ip address add ${moved}/24 dev eth0`);
     stack.config.nodes.a.address = moved;
-    stack.config.restore = { survivor: "a" };
-    await stack.up();
+    assert.match(await stack.up(), /a has a new address, so etcd will be reset to it/);
     await stack.connect();
     await stack.kubectl("get", "configmap", "packed");
     assert.equal((await stack.get("node", "a")).status.addresses[0].address, moved);

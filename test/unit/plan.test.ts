@@ -172,7 +172,6 @@ describe("the plan's refusals", () => {
     );
 
     const moved = healthy(built, { ...down, joinedAddress: "198.51.100.1" });
-    assert.match(refusals({}, moved), /set restore\.survivor/);
     assert.equal(refusals({ restore: { survivor: "s1" } }, moved), "");
   });
 
@@ -184,7 +183,7 @@ describe("the plan's refusals", () => {
     );
   });
 
-  it("refuses a rename, a server's move and a living node's name, each with a way", () => {
+  it("refuses a rename and a living node's name, each with a way, but no move", () => {
     const renamed = { ...without("a4"), a9: nodes.a4 };
     assert.match(
       refusals({ nodes: renamed }, { ...healthy(built), a9: joinedHost(built, "a4") }),
@@ -194,7 +193,7 @@ describe("the plan's refusals", () => {
       ...healthy(built),
       [name]: joinedHost(built, name, { address: "192.0.2.99" }),
     });
-    assert.match(refusals({}, moved("s2")), /s2 .* would move from 192\.0\.2\.12 to 192\.0\.2\.99/);
+    assert.equal(refusals({}, moved("s2")), "");
     assert.equal(refusals({}, moved("a4")), "");
     assert.match(
       refusals({}, { ...healthy(built), a4: blankHost("a9") }),

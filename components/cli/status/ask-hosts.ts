@@ -7,6 +7,7 @@ import { lookForRemoved } from "../../operator/returned";
 import { reportSighting } from "../../plan/returned";
 import { Unreachable } from "../../remote/diagnose";
 import { readReport } from "../../remote/survey";
+import { explainSwappedKey, type Unanswered } from "../../remote/swapped-keys";
 import type { Target } from "../../remote/target";
 import { type Absence, type Answer, type Observation, observe } from "./observation";
 import type { SavedHosts, SavedNode } from "./saved";
@@ -47,23 +48,35 @@ export async function explain(target: Target, failure: Failure): Promise<Absence
   }
 }
 
-async function ask(node: SavedNode): Promise<Answer> {
+async function ask(node: SavedNode, unanswered: Unanswered[]): Promise<Answer> {
   const { name, host, role } = node.target;
   try {
     return { name, host, role, report: await readReport(node, "health", hostSeconds), digest: node.digest };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
+    unanswered.push({ target: node.target, error });
     return { name, host, role, absence: await explain(node.target, error) };
   }
+}
+
+async function withSwappedKey(answer: Answer, unanswered: Unanswered[]): Promise<Answer> {
+  const { name, host, role } = answer;
+  const own = unanswered.find(({ target }) => target.name === name);
+  const problem = own && (await explainSwappedKey(own, unanswered));
+  return problem ? { name, host, role, absence: { code: "other-machine", ...problem } } : answer;
 }
 
 export async function askHosts({ nodes, roster }: SavedHosts): Promise<Observation> {
   const awaited = new Set(nodes.map(({ target }) => target.name));
   const notice = setTimeout(() => progress(`Waiting for ${[...awaited].join(", ")}.`), quietSeconds * 1000);
   try {
-    const answers = nodes.map((node) => ask(node).finally(() => awaited.delete(node.target.name)));
+    const unanswered: Unanswered[] = [];
+    const answers = await Promise.all(
+      nodes.map((node) => ask(node, unanswered).finally(() => awaited.delete(node.target.name))),
+    );
+    const explained = await Promise.all(answers.map((answer) => withSwappedKey(answer, unanswered)));
     const departed = roster.departed.map(({ name }) => name);
-    const seen = observe(await Promise.all(answers), departed);
+    const seen = observe(explained, departed);
     clearTimeout(notice);
     const records = seen.reporting.flatMap(({ report }) => report.removals);
     const found = await lookForRemoved(roster, records, seen.cluster);

@@ -5,10 +5,10 @@ import { checkStorage } from "../../features/preflight/storage";
 import type { KubeNode } from "../../model/cluster-view";
 import { describe } from "../../model/describe";
 import { cordonAnnotation } from "../../model/labels";
-import { hasJoined } from "../../model/situation";
+import { hasJoined, isInControlPlane } from "../../model/situation";
 import { reasonToRepair } from "../../plan/actions";
-import { checkMove, checkSameCluster, reportApiProblem, reportDrift } from "../../plan/check-changes";
-import { wasLeftBehind } from "../../plan/recovery";
+import { checkSameCluster, reportApiProblem, reportDrift } from "../../plan/check-changes";
+import { hasMoved, wasLeftBehind } from "../../plan/recovery";
 import { checkBackups } from "./backups";
 import { type Observation, registered, type ReportingNode } from "./observation";
 import { boardOf } from "./readings";
@@ -42,6 +42,13 @@ function checkData(node: ReportingNode, { cluster }: Observation): Finding[] {
     return about(node, "left-behind", "holds etcd's data, but etcd has gone on without it.", remedy);
   }
   return [];
+}
+
+function checkMove(node: ReportingNode): Finding[] {
+  const { joinedAddress, address } = node.report;
+  if (!isInControlPlane(node) || !hasMoved(node.report)) return [];
+  const cause = `has moved from ${joinedAddress} to ${address}, and the cluster knows it only by the old address.`;
+  return about(node, "server-moved", cause, "`pulumi up` mends that, and `pulumi preview` says how.");
 }
 
 /** Whatever would make `pulumi up` run the node's steps again. */

@@ -4,6 +4,7 @@ import { namesOf } from "../../base/lists";
 import { declaredMembers, isServer } from "../../config/roles";
 import { holdsEtcdData } from "../../model/situation";
 import { checkSplit, partitionsAmong, reportPartitions } from "../../plan/check-quorum";
+import { moveAmong } from "../../plan/moves";
 import { lastKnownSize, quorumIsLost } from "../../plan/recovery";
 import { checkKubeNode, nodeProblems } from "./node-problems";
 import { type Observation, unlistedNodes } from "./observation";
@@ -23,6 +24,10 @@ function explainSilence(seen: Observation): Finding[] {
   if (reporting.some(({ report }) => report.data === "sqlite")) return [];
 
   const members = reporting.filter(holdsEtcdData);
+  if (!seen.cluster && moveAmong(members)?.way === "reset") {
+    const cause = "The API is down, because too many of etcd's members have new addresses.";
+    return [warning({ code: "quorum-lost", cause, remedy: "Run `pulumi up`." })];
+  }
   if (lacksQuorum(seen)) {
     const gone = declaredMembers(listed).filter((node) => !members.some(({ name }) => name === node.name));
     return [

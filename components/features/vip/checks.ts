@@ -58,6 +58,12 @@ function checkNetwork(vip: string, server: ReachableNode): Finding[] {
   ];
 }
 
+/** Whether the hosts that may hold a floating address have all left the network of this one. */
+export function isOffNetwork(vip: string, { spec, reachable }: Situation): boolean {
+  const holders = reachable.filter(({ role }) => role === vipRole(spec.nodes));
+  return vip !== "" && holders.length > 0 && holders.every((node) => checkNetwork(vip, node).length > 0);
+}
+
 function checkFree(vip: string, { reachable }: Situation): Finding[] {
   // This cluster already uses the address, so whoever answers for it may be a server that the survey did not reach.
   if (reachable.some(({ report }) => report.settings.VIP === vip && report.data !== "none")) return [];

@@ -1,6 +1,8 @@
 import { isServer, memberRole, isDeclaredMember, runsPods } from "../../config/roles";
 import type { NodeSpec, Spec } from "../../config/schema";
+import { type Action, when } from "../../model/actions";
 import { type Distribution, tcp } from "../../model/distribution";
+import type { ReachableNode, Situation } from "../../model/situation";
 import { checkHosts, facts } from "./check-hosts";
 import { check } from "./checks";
 import { etcdProxyPort, network } from "./config";
@@ -45,6 +47,10 @@ function loopbackPorts({ kubeadm }: Spec): number[] {
     .map(([, port]) => port);
 }
 
+/** A kubelet reads the API's address only when it starts. */
+const sideEffects = ({ spec }: Situation, node: ReachableNode): Action[] =>
+  when(runsPods(node) && node.report.settings.VIP !== spec.api.vip, "may-restart", "the kubelet restarts");
+
 const useDocuments = "Use kubeadm.clusterConfiguration or kubeadm.kubeletConfiguration.";
 
 export const kubeadm: Distribution = {
@@ -59,7 +65,7 @@ export const kubeadm: Distribution = {
     registries: "Put a hosts.toml in /etc/containerd/certs.d, with `files`.",
     releaseUrl: "Use kubeadm.aptRepository and kubeadm.etcdUrl.",
   },
-  features: [{ check, files, settings, runtimeSettings, facts, checkHosts }],
+  features: [{ check, files, settings, runtimeSettings, facts, checkHosts, sideEffects }],
   normalise,
   fixed,
   network,

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # etcd's members, as k3s shows and changes them.
 
+etcd_folder() { echo "$DATA_DIR/server/db/etcd"; }
+
 # As JSON. Fails if this server does not say.
 etcd_members() {
   http_request --fail --cacert "$DATA_DIR/server/tls/server-ca.crt" \

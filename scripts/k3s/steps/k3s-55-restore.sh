@@ -44,4 +44,5 @@ else
   rm -f "$DATA_DIR/server/db/reset-flag"
   # shellcheck disable=SC2119  # it takes no flags here
   reset || fail "k3s could not reset etcd:" "$(telling_lines <"$log")" "Mend the cause, and run \`pulumi up\` again."
+  record_reset
 fi

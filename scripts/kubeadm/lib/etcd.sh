@@ -68,6 +68,8 @@ remove_member() {
   [[ $3 == "$(own_address)" ]] || await "its API" 60 api_ready || fail "The API has not come back since $1 left etcd."
 }
 
+etcd_folder() { echo "$DATASTORE"; }
+
 snapshot_folder() { echo "$SNAPSHOTS"; }
 
 # take_snapshot PREFIX: prints the file's path.
@@ -83,7 +85,7 @@ take_snapshot() {
 set_datastore_aside() { mv "$DATASTORE" "$DATASTORE-set-aside-$(date -u +%Y%m%dT%H%M%SZ)"; }
 
 drop_datastore() {
-  rm -f "$NODE_RECORD"
+  [[ $KEEP_NODE == true ]] || rm -f "$NODE_RECORD"
   set_datastore_aside
 }
 

@@ -113,6 +113,7 @@ case $grant in
   reset)
     doing "making this host the only member of etcd"
     rebuild_from "$DATASTORE/member/snap/db" --skip-hash-check
+    record_reset
     ;;
   *) join ;;
 esac

@@ -11,6 +11,20 @@ await_api() {
     "See \`crictl ps --all\` and \`crictl logs\` on the host, and check kubeadm.clusterConfiguration."
 }
 
+# point_at_vip KUBECONFIG. The floating address changes when the hosts move to another network.
+point_at_vip() { sed -i -E "s#^( *server: ).*#\1$(server_url "$VIP")#" "$1"; }
+
+is_at_vip() { [[ $ROLE != agent || $(kubeconfig_server "$KUBE/kubelet.conf") == "$(server_url "$VIP")" ]]; }
+
+# kube-proxy reads the API's address only when it starts. cluster-info comes last, and so shows whether this was done.
+announce_vip() {
+  local published
+  published=$(cluster_kubectl get configmap cluster-info --namespace kube-public --ignore-not-found --output 'jsonpath={.data.kubeconfig}')
+  [[ -n $published && $published != *"$(server_url "$VIP")"* ]] || return 0
+  cluster_kubectl delete pods --namespace kube-system --selector k8s-app=kube-proxy --wait=false
+  phase bootstrap-token --skip-token-print
+}
+
 # A kubelet takes a moment to notice a new manifest. Stopped, the old containers cannot pass for the new.
 reconfigure_server() {
   write_init_config
@@ -19,7 +33,8 @@ reconfigure_server() {
   systemctl stop kubelet.service
   phase control-plane all
   stop_control_plane
-  # A survivor may have moved.
+  # The host may have moved.
+  point_at_vip "$KUBE/admin.conf"
   sed -i -E "\#//$VIP:#!s#^( *server: ).*#\1$(server_url "$(own_address)")#" "$KUBE"/{controller-manager,scheduler,kubelet}.conf
   touch "$RUN/kubelet-started"
   phase kubelet-start
@@ -27,9 +42,11 @@ reconfigure_server() {
   await_api "$VIP"
   phase upload-config all
   phase addon all
+  announce_vip
 }
 
 reconfigure_agent() {
+  point_at_vip "$KUBE/kubelet.conf"
   # kubeadm backs the file up first, and so needs one.
   touch "$KUBELET_DIR/config.yaml"
   run_kubeadm upgrade node phase kubelet-config
@@ -40,7 +57,7 @@ reconfigure_agent() {
 # A kubelet registers only when it starts.
 is_adrift() { ! unattended && ! wait_for 20 as_node "/api/v1/nodes/$NODE_NAME" >/dev/null; }
 
-if ! is_configured; then
+if ! is_configured || ! is_at_vip; then
   doing "applying the changed config"
   # Until it is done, no config counts as applied: not the earlier one either, should the node go back to that.
   record_node ""

@@ -16,11 +16,6 @@ export async function succeed(story) {
   assert.ok(run.succeeded, run.output);
 }
 
-/** DHCP gives the host another address, and its entry follows. */
-function move(story, name) {
-  story.world.host(name).address = story.config.nodes[name].host = "192.0.2.205";
-}
-
 /** "Delete its entry and run `pulumi up`; then add it as NAME". */
 const rejoin = (listed, name = listed) =>
   async function (story) {
@@ -321,27 +316,55 @@ export const clusterCases = {
       },
     },
   },
-  "a server that DHCP has moved": {
+  "a server that has moved while another is off": {
     code: "server-moved",
-    cause: (story) => move(story, "n3"),
-    refusal: /Give it that address back. To move it while other servers stay, delete its entry/,
+    cause: (story) => [story.befall("off", "n2"), story.move({ n3: "192.0.2.205" })],
+    refusal:
+      /n3 has a new address[^]*Bring the others back[^]*delete their entries and set restore.survivor: n1/,
     remedies: {
-      "give the address back": (story) => [mend(story), story.list("n3", "server")],
-      "remove it and add it": rejoin("n3"),
+      "bring it back": mend,
+      "name a survivor": (story) => [story.unlist("n2"), set(story, { restore: { survivor: "n1" } })],
     },
   },
-  "an only server that has moved": {
-    code: "server-moved",
-    roles: lone,
-    cause: (story) => move(story, "n1"),
-    refusal: /If every server has moved, set restore.survivor: n1/,
-    remedies: { "name it": (story) => set(story, { restore: { survivor: "n1" } }) },
+  "the demotion of a server when most have moved": {
+    code: "moved-and-demoted",
+    cause: (story) => [story.move({ n2: "192.0.2.204", n3: "192.0.2.205" }), story.list("n1", "agent")],
+    refusal: /Leave n1 a server for this run, and change its role in the next/,
+    remedies: {
+      async "two runs"(story) {
+        story.list("n1", "server");
+        await succeed(story);
+        story.list("n1", "agent");
+      },
+    },
+  },
+  "the upgrade of a server that has moved": {
+    code: "moved-and-upgraded",
+    cause: (story) => [story.move({ n3: "192.0.2.205" }), set(story, { version: "v1.34.4+k3s1" })],
+    refusal: /Put v1.34.3\+k3s1 back for this run, and upgrade in the next/,
+    remedies: {
+      async "two runs"(story) {
+        set(story, { version: "v1.34.3+k3s1" });
+        await succeed(story);
+        set(story, { version: "v1.34.4+k3s1" });
+      },
+    },
+  },
+  "servers that have swapped addresses": {
+    code: "addresses-swapped",
+    cause: (story) => story.befall("swap", "n1", "n2"),
+    refusal: /^(?![^]*survivor)[^]*Set nodes.n2.host to 192.0.2.11[^]*Set nodes.n1.host to 192.0.2.12/,
+    remedies: {
+      "give them back": mend,
+      "correct the entries": (story) => story.move({ n1: "192.0.2.12", n2: "192.0.2.11" }),
+    },
   },
   "agents that have swapped addresses": {
     code: "addresses-swapped",
     roles: { ...lone, n5: "agent" },
     cause: (story) => story.befall("swap", "n4", "n5"),
-    refusal: /n4 .* answers as node n5[^]*Give each host its address back.* correcting `host` will do/,
+    refusal:
+      /n4 .* answers as node n5[^]*Set nodes.n5.host to 192.0.2.14, or give each host its address back/,
     remedies: {
       "give them back": mend,
       "correct the entries": ({ config: { nodes } }) => ([nodes.n4, nodes.n5] = [nodes.n5, nodes.n4]),

@@ -131,6 +131,21 @@ export const cases = {
     ["drop-datastore"],
     { after: { data: "none" } },
   ],
+  "halting a member for a reset": [
+    among(true, false),
+    ["halt-member", { SPARE: false }],
+    { after: { running: false, data: "etcd" } },
+  ],
+  "halting a member that etcd cannot spare": [
+    among(true, false),
+    ["halt-member", { SPARE: "true" }],
+    { fails: /its quorum/, after: { running: true } },
+  ],
+  "halting another node": [
+    swapped,
+    ["halt-member", { SPARE: false }],
+    { fails: /not marked as node n1/, after: { running: true } },
+  ],
   "stopping a node": [server, ["stop-node"], { after: { running: false, data: "etcd" } }],
   "a last snapshot": [server, ["last-snapshot"], { facts: { file: "before-destroy" } }],
   "a stopped server's last snapshot": [

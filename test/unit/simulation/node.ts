@@ -125,6 +125,8 @@ function usePermit(visit) {
   const snapshot =
     world.storage.cluster ?? world.etcds.findLast(({ clusterId }) => clusterId === host.expectedClusterId);
   world.commit(permit, visit, () => world.startEtcd(host, { restore: snapshot, reset: host.etcd }[permit]));
+  if (permit === "reset")
+    Object.assign(host, { joined: { address: host.address, members: 1 }, superseded: false });
   if (permit === "restore") delete host.etcd.nodes.get(host.mark.name)?.password;
 }
 

@@ -51,8 +51,10 @@ function quorumKept(story) {
   // reboot follows its check by a visit or two, and so does any stop the operator's look for a partition.
   const cameTooLate = ({ kind, began }) =>
     story.struck.some((fault) => fault.at >= began && (kind === "reboot" || fault.kind === "partition"));
-  // What is erased is another cluster than the stack's.
-  for (const deed of story.world.deeds.filter(({ lostQuorum, kind }) => lostQuorum && kind !== "erase")) {
+  // What is erased is another cluster than the stack's. A halt for a reset is an outage that preview has told of.
+  const isMeant = (kind) =>
+    kind === "erase" || (kind === "halt" && /etcd will be reset/.test(story.run.output));
+  for (const deed of story.world.deeds.filter(({ lostQuorum, kind }) => lostQuorum && !isMeant(kind))) {
     const isOutage =
       ["restart", "reboot"].includes(deed.kind) && (deed.size < 3 || hasHiddenPartition(story));
     must("Quorum is kept", isOutage || cameTooLate(deed), `the ${deed.kind} of ${deed.name} lost it`);
@@ -67,6 +69,20 @@ function nothingErasedUnasked(story) {
     const named = /missed a `pulumi destroy`|will be erased/.test(run.warnings.join());
     must("No data is lost unasked", named, `${host.name} was erased`);
   }
+}
+
+/** Unless the user has named a survivor, a reset is for a move, and loses nothing. */
+function movesLoseNothing(story) {
+  const promise = "No data is lost unasked";
+  for (const { name, host, missed, beside } of deedsOf(story, "reset")) {
+    if (story.config.restore?.survivor) continue;
+    must(promise, missed === 0, `etcd was reset to ${name}, which lacks ${missed} writes`);
+    must(promise, host.snapshots.includes("before-move") || !host.mark, `${name} kept no copy`);
+    must("One cluster", beside.length === 0, `etcd was reset while ${beside[0]?.name} ran`);
+  }
+  if (story.struck.length > 0) return;
+  for (const { name, serving } of deedsOf(story, "drop"))
+    must(promise, serving.length > 0, `${name}'s data was set aside while no etcd had a quorum`);
 }
 
 /** For each kind of deed, the actions in a host's plan of which one must have announced it. */
@@ -146,6 +162,7 @@ export function checkRun(story, command) {
   if (command.verb === "destroy") return destroyWasWhole(story, command);
   oneCluster(story, command);
   nothingErasedUnasked(story);
+  movesLoseNothing(story);
   quorumKept(story);
   previewWasTrue(story);
   checkPatches(story, must);

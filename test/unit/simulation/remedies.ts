@@ -52,6 +52,7 @@ const remedies = [
       story.list(story.world.hostAt(address).name, "server");
     },
   ],
+  [/Put (n\d(?:, n\d)*) back in `nodes`. If it is lost/, listAsServers],
   [/set restore\.survivor: (n\d)/, (story, survivor) => (story.config.restore = { survivor })],
   [/Name one that is \((n\d)/, (story, survivor) => (story.config.restore = { survivor })],
   [/Bring one back, or take the setting out/, (story) => delete story.config.restore],

@@ -19,11 +19,23 @@ const withApi = (seconds, script) =>
     return works ? script(visit, settings) : fail("Its API does not work.");
   });
 
+/** One that goes on with `require_stopped_database`. */
+const onStopped = (script) =>
+  onOurs((visit) => {
+    if (visit.host.data !== "etcd") fail("etcd's database is missing.");
+    return visit.host.running ? fail("etcd still runs on this host.", again) : script(visit);
+  });
+
 /** Whether a server runs at this address, and the host reaches it. */
 function hears(world, host, address) {
   const other = world.hostAt(address);
   return other?.running && other.data === "etcd" && world.linked(host, other);
 }
+
+const membersOf = ({ members }) =>
+  JSON.stringify({
+    members: members.map(({ id, address }) => ({ name: id, peerURLs: [`https://${address}:2380`] })),
+  });
 
 function view({ world, host }) {
   const { etcd } = host;
@@ -36,13 +48,9 @@ function view({ world, host }) {
       addresses: [{ type: "InternalIP", address }],
     },
   }));
-  const members = etcd.members.map(({ id, address }) => ({
-    name: id,
-    peerURLs: [`https://${address}:2380`],
-  }));
   return {
     nodes: JSON.stringify({ items }),
-    members: JSON.stringify({ members }),
+    members: membersOf(etcd),
     silentMembers: etcd.members.map(({ address }) => address).filter((at) => !hears(world, host, at)),
   };
 }
@@ -51,13 +59,15 @@ function state(visit) {
   const { world, host } = visit;
   const { active, staged, joined } = host;
   const serving = world.serves(host);
-  const planned = staged?.runtimeSettings.LAST_RESTORE;
+  const isPlanned = (key) =>
+    ![undefined, active?.runtimeSettings[key]].includes(staged?.runtimeSettings[key]);
   return {
     bootId: host.bootId,
     address: host.address,
     settings: active?.facts.settings,
     runtimeSettings: active?.facts.runtimeSettings,
-    restorePlanned: planned !== undefined && planned !== active?.runtimeSettings.LAST_RESTORE,
+    restorePlanned: isPlanned("LAST_RESTORE"),
+    movePlanned: isPlanned("LAST_MOVE"),
     applied: host.applied,
     inUse: isInUse(host),
     data: host.data,
@@ -65,6 +75,7 @@ function state(visit) {
     caDigest: host.clusterId,
     joinedAddress: joined?.address,
     joinedMembers: joined?.members,
+    superseded: host.superseded,
     running: host.running,
     permit: host.permit !== undefined,
     serving,
@@ -123,10 +134,17 @@ function grantPermit({ world, host }, grant) {
   host.permit = grant;
 }
 
+function requireInPlace({ data, superseded, joined, pinnedAddress, staged }) {
+  const ordered = staged.runtimeSettings.ORDERED_ADDRESS;
+  const hasMoved = joined && ordered && ![joined.address, pinnedAddress].includes(ordered);
+  if (data === "etcd" && (superseded || hasMoved)) fail("This member must join etcd anew.", again);
+}
+
 async function apply(visit, settings) {
   const { host } = visit;
   const { staged, bootId } = host;
   if (settings.GRANT) grantPermit(visit, settings.GRANT);
+  else requireInPlace(host);
   if (!host.active)
     for (const request of ["patch", "reboot"]) node.recordAnswer(request, host, staged.settings);
   if (host.applied) host.previous = host.active;
@@ -245,9 +263,22 @@ export const scripts = {
     node.runSteps(visit).catch((error) => error instanceof node.ScriptFailed || Promise.reject(error));
   }),
   "stop-node": onOurs((visit) => node.disable(visit, "stop")),
-  "drop-datastore": onOurs((visit) => {
+  "halt-member": onOurs((visit, settings) => {
+    if (settings.SPARE === "true") node.requireSpare(visit, settings);
+    node.disable(visit, settings.SPARE === "true" ? "stop" : "halt");
+  }),
+  "read-database": onStopped(({ host }) => ({ revision: host.revision, members: membersOf(host.etcd) })),
+  "copy-database": onStopped((visit) => {
+    Object.assign(visit.host, { applied: false, previous: undefined });
+    return takeSnapshot(visit, "before-move");
+  }),
+  supersede: onOurs(({ host }) => void (host.superseded = true)),
+  "drop-datastore": onOurs((visit, { KEEP_NODE }) => {
     if (visit.host.running) fail("Its service was started again.", again);
     const dropped = { data: "none", etcd: undefined, member: undefined, applied: false, previous: undefined };
+    Object.assign(dropped, { revision: undefined, joined: undefined, superseded: false });
+    // What is left of a server that keeps its Node passes for an agent.
+    if (KEEP_NODE === "true") dropped.data = "agent";
     visit.world.commit("drop", visit, () => Object.assign(visit.host, dropped));
   }),
   "boot-id": ({ host }) => ({ bootId: host.bootId }),

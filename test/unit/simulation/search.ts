@@ -54,6 +54,37 @@ const actions = {
   },
 };
 
+/** Another address on the same subnet, or the same last number on another subnet. A second call takes it back. */
+const otherLease = ({ lease }) => lease.replace(/\d+$/, (last) => `${last ^ 64}`);
+const otherSubnet = ({ lease }) =>
+  lease.replace(/^.*\./, (subnet) => (subnet === "192.0.2." ? "198.51.100." : "192.0.2."));
+
+/** Moves are for stories that name them in their focus. Only the listed hosts move, since nobody looks for the others. */
+function moving(addressesFor) {
+  return (story, ...args) => {
+    const listed = story.world.hosts.filter(({ name }) => story.config.nodes[name]);
+    const moves = Object.entries(addressesFor(listed, ...args));
+    const after = story.world.hosts.map(({ name, lease }) => new Map(moves).get(name) ?? lease);
+    if (new Set(after).size === after.length) story.move(Object.fromEntries(moves));
+  };
+}
+
+const addresses = (hosts, addressOf) => Object.fromEntries(hosts.map((host) => [host.name, addressOf(host)]));
+
+const moves = {
+  move: moving((listed, name) =>
+    addresses(
+      listed.filter((host) => host.name === name),
+      otherLease,
+    ),
+  ),
+  renumber: moving((listed) => addresses(listed, otherSubnet)),
+  exchange: moving((listed, ...pair) => {
+    const [a, b] = listed.filter(({ name }) => pair.includes(name));
+    return b ? { [a.name]: b.lease, [b.name]: a.lease } : {};
+  }),
+};
+
 /** Every story of one layout would build its cluster in the same way, so that run is played, and checked, once. */
 const buildsOf = perObject((product) =>
   memoised(async (layout) => {
@@ -70,7 +101,7 @@ export async function play(product, { layout, built, events }, unguarded = []) {
   story.world.unguarded = unguarded;
   try {
     for (const [kind, ...args] of events)
-      await (actions[kind]?.(story, ...args) ?? befall(story, kind, args));
+      await ((actions[kind] ?? moves[kind])?.(story, ...args) ?? befall(story, kind, args));
     story.befall("mend");
     await converge(story);
   } catch (error) {
@@ -98,7 +129,7 @@ const visits = [
 const everything = [...Object.keys(actions).filter((kind) => kind !== "up"), ...Object.keys(faults), "crash"];
 
 const withoutArguments =
-  "upgrade reboot patch unpatch shutdown snapshot export import replace mend kill crash".split(" ");
+  "upgrade reboot patch unpatch shutdown snapshot export import replace renumber mend kill crash".split(" ");
 
 /**
  * After those of the `opening`, events of these kinds, on the first `hosts` hosts. Faults come "between" runs,
@@ -106,10 +137,16 @@ const withoutArguments =
  */
 function events({ kinds, hosts = names.length, before = visits, when = "both", opening = [] }) {
   const name = fc.constantFrom(...names.slice(0, hosts));
-  const special = { configure: [fc.constantFrom(60, 61)], partition: [name, name], swap: [name, name] };
+  const special = {
+    configure: [fc.constantFrom(60, 61)],
+    partition: [name, name],
+    swap: [name, name],
+    exchange: [name, name],
+  };
   const plain = (kind) =>
     fc.tuple(fc.constant(kind), ...(special[kind] ?? (withoutArguments.includes(kind) ? [] : [name])));
-  const midRun = when === "between" ? [] : kinds.filter((kind) => !(kind in actions)).map(plain);
+  const isEdit = (kind) => kind in actions || kind in moves;
+  const midRun = when === "between" ? [] : kinds.filter((kind) => !isEdit(kind)).map(plain);
   const strike = () =>
     fc.record({
       before: fc.constantFrom(...before),
@@ -122,7 +159,7 @@ function events({ kinds, hosts = names.length, before = visits, when = "both", o
       ...during,
     ]);
   const between = kinds.filter(
-    (kind) => kind in actions || (when !== "during" && !["kill", "crash"].includes(kind)),
+    (kind) => isEdit(kind) || (when !== "during" && !["kill", "crash"].includes(kind)),
   );
   const event = fc.oneof(
     { weight: Math.ceil(kinds.length / 3), arbitrary: command("up") },

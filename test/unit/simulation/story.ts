@@ -2,7 +2,7 @@
 import { Clock } from "./clock";
 import { copyOf, emptyState, Run } from "./engine";
 import { checkRun, seemsOff } from "./promises";
-import { homeAddress, World } from "./world";
+import { World } from "./world";
 
 const sshFault = (condition) => (story, name) => (story.world.host(name).ssh = condition);
 
@@ -31,7 +31,7 @@ export const faults = {
   /** Every fault ends. What a re-image erased stays erased. */
   mend({ world }) {
     world.partitions = [];
-    for (const host of world.hosts) Object.assign(host, { ssh: "working", address: homeAddress(host.name) });
+    for (const host of world.hosts) Object.assign(host, { ssh: "working", address: host.lease });
     for (const host of world.hosts) world.powerOn(host);
   },
   kill({ run }) {
@@ -68,11 +68,24 @@ export class Story {
   }
 
   list(name, role) {
-    this.config.nodes[name] = { host: homeAddress(name), role };
+    this.config.nodes[name] = { host: this.world.host(name).lease, role };
   }
 
   unlist(...names) {
     for (const name of names) delete this.config.nodes[name];
+  }
+
+  /** DHCP gives each of these hosts the address beside its name, for good, and the entries follow. */
+  move(addresses) {
+    for (const [name, address] of Object.entries(addresses))
+      Object.assign(this.world.host(name), { address, lease: address });
+    this.#followLeases();
+    this.#settle();
+  }
+
+  #followLeases() {
+    for (const host of this.world.hosts.filter(({ name }) => this.config.nodes[name]))
+      this.config.nodes[host.name].host = host.lease;
   }
 
   /** A change that restarts every node. */
@@ -88,9 +101,10 @@ export class Story {
   /** Only nodes stay at swapped addresses: nothing could tell a blank host there from the node, re-imaged. */
   #settle() {
     const { hosts } = this.world;
-    if (hosts.some(({ active, address, name }) => !active && address !== homeAddress(name)))
-      for (const host of hosts) host.address = homeAddress(host.name);
+    if (hosts.some(({ active, address, lease }) => !active && address !== lease))
+      for (const host of hosts) host.address = host.lease;
     this.world.settle();
+    this.world.write();
   }
 
   /**
@@ -148,6 +162,7 @@ export class Story {
   importState() {
     this.state = copyOf(this.backup.state);
     this.config = structuredClone(this.backup.config);
+    this.#followLeases();
     this.mayHaveStrays = true;
   }
 }

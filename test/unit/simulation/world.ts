@@ -22,6 +22,9 @@ export const noNode = () => ({
   password: undefined,
   pinnedAddress: undefined,
   joined: undefined,
+  /** How many of its etcd's writes the host's data has. */
+  revision: undefined,
+  superseded: false,
   /** By setting, the last value of `reboot` or `patch` that the node has answered. */
   answered: {},
   /** A server's lines on how the removals of other nodes ended. */
@@ -47,7 +50,7 @@ export class World {
 
   constructor(clock) {
     this.clock = clock;
-    this.hosts = names.map((name) => ({ name, address: homeAddress(name) }));
+    this.hosts = names.map((name) => ({ name, address: homeAddress(name), lease: homeAddress(name) }));
     for (const host of this.hosts) this.reimage(host);
   }
 
@@ -119,6 +122,7 @@ export class World {
     const clusterId = earlier?.clusterId ?? `authority-${this.newId()}`;
     const etcd = { owner: host.mark.owner, clusterId, members: [], nodes: structuredClone(earlier?.nodes) };
     etcd.nodes ??= new Map();
+    etcd.revision = host.revision ?? 0;
     this.etcds.push(etcd);
     this.#addMember(host, etcd);
   }
@@ -126,7 +130,14 @@ export class World {
   #addMember(host, etcd) {
     const member = { name: host.mark.name, id: `${host.mark.name}-${this.newId()}`, address: host.address };
     etcd.members.push(member);
-    Object.assign(host, { data: "etcd", etcd, member, clusterId: etcd.clusterId });
+    Object.assign(host, { data: "etcd", etcd, member, clusterId: etcd.clusterId, revision: etcd.revision });
+  }
+
+  /** A client writes to each etcd that serves. A member that does not serve misses the write. */
+  write() {
+    const serving = this.hosts.filter(this.serves);
+    for (const etcd of new Set(serving.map((host) => host.etcd))) etcd.revision++;
+    for (const host of serving) host.revision = host.etcd.revision;
   }
 
   /** Lets every k3s that runs join and register, as far as it can. */
@@ -196,10 +207,13 @@ export class World {
     const hadQuorum = etcd !== undefined && this.hasQuorum(etcd);
     const before = { wasServing: this.serves(host), size: etcd?.members.length, data: host.data };
     const name = host.mark?.name;
+    // For a reset: the writes that the host's data lacks, and the other members that still run.
+    const missed = etcd?.revision - host.revision;
+    const beside = kind === "reset" ? this.hosts.filter((other) => other.etcd === etcd && other.running) : [];
     change();
     const lostQuorum = hadQuorum && !this.hasQuorum(etcd);
     const serving = this.etcds.filter(this.hasQuorum);
     const off = this.hosts.filter(({ on }) => !on);
-    this.deeds.push({ kind, host, name, began, ...before, lostQuorum, serving, off });
+    this.deeds.push({ kind, host, name, began, ...before, lostQuorum, serving, off, missed, beside });
   }
 }

@@ -1,0 +1,113 @@
+// What preview says of members of etcd that have new addresses.
+import { type Finding, refusal, warning } from "../base/findings";
+import { listed, namesOf } from "../base/lists";
+import { isDeclaredMember } from "../config/roles";
+import type { Action } from "../model/actions";
+import { changesVersion } from "../model/applied";
+import { describe } from "../model/describe";
+import { holdsEtcdData, isInControlPlane, type ReachableNode, type Situation } from "../model/situation";
+import { type Move, moveAmong } from "./moves";
+import { hasMoved, lastKnownSize, quorumIsLost } from "./recovery";
+
+/** The move that this run deals with. Where restore.survivor takes effect, the user has chosen the data already. */
+export function plannedMove({ spec, reachable, cluster }: Situation): Move<ReachableNode> | undefined {
+  const members = reachable.filter(holdsEtcdData);
+  return spec.restore.survivor && quorumIsLost(members) ? undefined : moveAmong(members, cluster);
+}
+
+/** Whether this run resets etcd for a move, to the data of this node or of another. */
+export const isResetForMove = (node: ReachableNode, situation: Situation): boolean =>
+  holdsEtcdData(node) && plannedMove(situation)?.way === "reset";
+
+export function moveActions(node: ReachableNode, situation: Situation): Action[] {
+  const { way, displaced = [], inPlace = [] } = plannedMove(situation) ?? {};
+  if (!isResetForMove(node, situation)) {
+    const words = "leaves etcd, sets its etcd data aside and joins again";
+    return way === "rejoin" && displaced.includes(node) && isDeclaredMember(node, situation.spec)
+      ? [{ kind: "forget", words }]
+      : [];
+  }
+  if (displaced.length + inPlace.length === 1)
+    return [{ kind: "reset", words: "stopped; etcd is reset to its new address, and keeps its data" }];
+  return [
+    { kind: "reset", words: "stopped; etcd is reset to its data if that is the newest" },
+    { kind: "forget", words: "if not, it sets that data aside and joins again" },
+  ];
+}
+
+function whatMoved(displaced: ReachableNode[]): string {
+  const moved = displaced.filter(({ report }) => !report.superseded || hasMoved(report));
+  if (moved.length === 0) return "An earlier run has begun to reset etcd";
+  return `${listed(moved.map(({ name }) => name))} ${moved.length === 1 ? "has a new address" : "have new addresses"}`;
+}
+
+function refuseStuck({ displaced, inPlace }: Move<ReachableNode>, { spec, cluster }: Situation): Finding {
+  const members = [...inPlace, ...displaced];
+  const size = cluster?.members.filter(({ voter }) => voter).length ?? lastKnownSize(members);
+  const [survivor] = members
+    .filter((node) => isDeclaredMember(node, spec))
+    .toSorted((a, b) => Number(a.report.superseded) - Number(b.report.superseded));
+  return refusal({
+    code: "server-moved",
+    cause:
+      `${whatMoved(displaced)}, which leaves etcd no quorum. ` +
+      `A reset needs all of its ${size} members, and only ${namesOf(members)} answered with its data.`,
+    remedy: [
+      "Bring the others back, and list each with its present `host`.",
+      ...(survivor && quorumIsLost(members)
+        ? [`If they are lost, delete their entries and set restore.survivor: ${survivor.name}.`]
+        : ["If they are lost, give the hosts their addresses back, and first remove the lost ones."]),
+    ],
+  });
+}
+
+function checkReset({ displaced, inPlace }: Move<ReachableNode>, { spec }: Situation): Finding {
+  const members = [...displaced, ...inPlace];
+  const demoted = members.filter((node) => !isDeclaredMember(node, spec));
+  if (demoted.length > 0) {
+    return refusal({
+      code: "moved-and-demoted",
+      cause: `${whatMoved(displaced)}, so etcd must be reset, and ${namesOf(demoted)} may hold the newest data.`,
+      remedy: `Leave ${namesOf(demoted)} a server for this run, and change its role in the next.`,
+    });
+  }
+  const how =
+    members.length === 1
+      ? ", so etcd will be reset to it, with the data that it has."
+      : `, which leaves etcd no quorum. Every member is stopped, and etcd will be reset to the one with the newest data.`;
+  return warning({
+    code: "move-resets-etcd",
+    cause: `${whatMoved(displaced)}${how} A copy of that data is kept first, as a snapshot.`,
+  });
+}
+
+/** An upgrade needs a control plane that works. One that has begun cannot be taken back, and so is let through. */
+function checkUpgrade({ spec, reachable }: Situation): Finding[] {
+  const controlPlane = reachable.filter(isInControlPlane);
+  const moved = controlPlane.find(({ report }) => hasMoved(report));
+  if (!moved || !controlPlane.every((node) => changesVersion(node, spec))) return [];
+  return [
+    refusal({
+      code: "moved-and-upgraded",
+      key: "version",
+      cause: `${describe(moved)} has a new address, and cannot also be upgraded in the same run.`,
+      remedy: `Put ${moved.report.settings.VERSION} back for this run, and upgrade in the next.`,
+    }),
+  ];
+}
+
+export function checkMoves(situation: Situation): Finding[] {
+  // Hosts that are listed under each other's names seem to have moved, and are refused for what they are.
+  if (
+    situation.reachable.some(
+      (node) => isInControlPlane(node) && !node.adopted && node.report.name !== node.name,
+    )
+  )
+    return [];
+  const move = plannedMove(situation);
+  const upgrade = checkUpgrade(situation);
+  if (!move || move.way === "rejoin") return upgrade;
+  if (move.way === "stuck") return [...upgrade, refuseStuck(move, situation)];
+  const outage = warning({ code: "api-outage", cause: "The API is down while etcd is reset." });
+  return [...upgrade, checkReset(move, situation), outage];
+}

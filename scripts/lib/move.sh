@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# A member of etcd that has a new address.
+
+# Exists once a run has chosen another member's data for a reset of etcd. This member's data must not serve again.
+export SUPERSEDED=$STATE/superseded
+
+# with_node_data ro|rw COMMAND...: runs COMMAND with the node's data in $DATA_DIR. Only the node's service mounts its
+# data disk at boot, and a re-imaged card has yet to take that disk into use.
+with_node_data() {
+  mount_disk_if_present
+  if disk_brings_data && [[ $(root_data) == none ]]; then on_disk "$1" as_data_folder "${@:2}"; else "${@:2}"; fi
+}
+
+# For on_disk.
+as_data_folder() { DATA_DIR=$DISK SNAPSHOT_DIR='' "$@"; }
+
+# Sets DATABASE to the file in which etcd keeps its data. etcd locks that file for as long as it runs.
+require_stopped_database() {
+  DATABASE=$(etcd_folder)/member/snap/db
+  [[ -s $DATABASE ]] || fail "etcd's database, $DATABASE, is missing, so etcd was not reset." "$(to_go_without)"
+  flock --shared --wait 60 "$DATABASE" true ||
+    fail "etcd still runs on this host, although its service was stopped." "Reboot the host, and run \`pulumi up\` again."
+}
+
+to_go_without() { echo "To go on without this member's data, name another member in restore.survivor."; }
+
+# After a reset, etcd has this member alone, and knows it by its present address.
+record_reset() {
+  write_lines "$STATE/joined" 600 "NODE_IP=$(own_address)" MEMBERS=1
+  rm -f "$SUPERSEDED"
+}
+
+# Fails if the loaded bundle would start a member on data that etcd cannot use. `recover` deals with such a member
+# first, unless its host did not answer then.
+require_in_place() {
+  local known
+  [[ $(cluster_data) == etcd ]] || return 0
+  known=$(setting "$STATE/joined" NODE_IP)
+  if [[ -e $SUPERSEDED ]] ||
+    [[ -n $known && -n ${ORDERED_ADDRESS:-} && $ORDERED_ADDRESS != "$known" && $ORDERED_ADDRESS != "$(own_address)" ]]; then
+    fail "This member must join etcd anew, and the run has not readied it for that." "Run \`pulumi up\` again."
+  fi
+}

@@ -1,0 +1,62 @@
+// support/etcd-database.gz is the database of an etcd 3.6.16 that took 299 writes, and was then given a learner.
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { gunzipSync } from "node:zlib";
+import { script } from "../../components/base/scripts";
+import { parseMembers } from "../../components/model/cluster-view";
+import { factsIn } from "./support/facts";
+import { useFolders } from "./support/files";
+import { inLibrary } from "./support/shell";
+
+const database = gunzipSync(fs.readFileSync(path.join(__dirname, "support/etcd-database.gz")));
+
+describe("the database of a stopped member of etcd", () => {
+  const folderOf = useFolders();
+  const withDatabase = (content) => folderOf({ "server/db/etcd/member/snap/db": content });
+  const run = (folder, visit, command) =>
+    factsIn(inLibrary(folder, `${script(`remote/${visit}.sh`)}\nNODE_NAME=pi-1; ${command}`));
+
+  it("tells its revision and its members", () => {
+    const { revision, members } = run(withDatabase(database), "read-database", "report_database");
+    assert.deepEqual(revision, ["300"]);
+    assert.deepEqual(
+      parseMembers(members[0]).map(({ name, voter }) => [name, voter]),
+      [
+        ["", false],
+        ["pi-1", true],
+      ],
+    );
+  });
+
+  for (const [fault, content] of Object.entries({
+    "is empty": "",
+    "is cut short": database.subarray(0, 8192),
+    "has lost its pages": Buffer.concat([database.subarray(0, 8192), Buffer.alloc(database.length - 8192)]),
+    "is some other file": "x".repeat(10000),
+  })) {
+    it(`has no revision if it ${fault}`, () => {
+      assert.throws(
+        () => run(withDatabase(content), "read-database", "report_database"),
+        /is (missing|damaged), so etcd was not reset.\nTo go on without this member's data/,
+      );
+    });
+  }
+
+  it("is copied as a snapshot, which ends in its checksum", () => {
+    const folder = withDatabase(database);
+    const { file } = run(folder, "copy-database", "copy_database");
+    assert.match(file[0], /server\/db\/snapshots\/before-move-\w+-pi-1-database$/);
+    const checksum = createHash("sha256").update(database).digest();
+    assert.ok(fs.readFileSync(file[0]).equals(Buffer.concat([database, checksum])));
+    assert.equal(fs.statSync(file[0]).mode & 0o777, 0o600);
+    assert.ok(fs.readFileSync(path.join(folder, "server/db/etcd/member/snap/db")).equals(database));
+  });
+
+  it("stops the reset if it cannot be copied", () => {
+    const folder = withDatabase(database);
+    fs.writeFileSync(path.join(folder, "server/db/snapshots"), "");
+    assert.throws(() => run(folder, "copy-database", "copy_database"), /could not be copied/);
+  });
+});

@@ -1,0 +1,124 @@
+// Hosts that get new addresses, on simulated hosts.
+import assert from "node:assert/strict";
+import { builtStory, threeServers } from "./simulation/built";
+import { loadProduct } from "./simulation/product";
+import { checkHealthy } from "./simulation/promises";
+import { search } from "./simulation/search";
+
+const seed = 20261229;
+const five = { ...threeServers, n4: "server", n5: "server" };
+const newSubnet = { n1: "198.51.100.1", n2: "198.51.100.2", n3: "198.51.100.3", n4: "198.51.100.4" };
+
+/** The cluster's roles, the new addresses, and how many resets of etcd they take. */
+const moves = {
+  "one server of three": [undefined, { n3: "192.0.2.205" }, 0],
+  "a lone server": [{ n1: "server", n4: "agent" }, { n1: "192.0.2.205" }, 1],
+  "the whole rack": [undefined, newSubnet, 1],
+  "two servers of three that have swapped": [undefined, { n2: "192.0.2.13", n3: "192.0.2.12" }, 1],
+  "two servers of five that have swapped": [five, { n2: "192.0.2.13", n3: "192.0.2.12" }, 0],
+  "a server and an agent that have swapped": [undefined, { n1: "192.0.2.14", n4: "192.0.2.11" }, 0],
+};
+
+const deeds = ({ world }, ...kinds) => world.deeds.filter(({ kind }) => kinds.includes(kind));
+const etcdOf = ({ world }) => world.etcds.findLast(world.hasQuorum);
+
+async function succeed(story) {
+  const run = await story.up();
+  assert.ok(run.succeeded, run.output);
+  return run;
+}
+
+describe("a move to new addresses", function () {
+  this.timeout("5m");
+
+  for (const [title, [roles, addresses, resets]] of Object.entries(moves)) {
+    async function moved() {
+      const story = await builtStory(roles);
+      for (const node of etcdOf(story).nodes.values()) node.annotations = { kept: "yes" };
+      story.move(addresses);
+      return story;
+    }
+
+    async function assertMended(story) {
+      assert.deepEqual(deeds(story, "uninstall", "decommission", "erase", "drain"), []);
+      for (const node of etcdOf(story).nodes.values()) assert.deepEqual(node.annotations, { kept: "yes" });
+      await checkHealthy(story);
+    }
+
+    it(`is mended in one run: ${title}`, async () => {
+      const story = await moved();
+      await succeed(story);
+      assert.equal(deeds(story, "reset").length, resets);
+      assert.deepEqual(JSON.parse(story.state.commands["cluster-enrol"].stdout).replaced, []);
+      await assertMended(story);
+    });
+
+    for (const fault of roles === five ? ["kill"] : ["kill", "crash"]) {
+      it(`is finished by the next run, after a ${fault} at any visit: ${title}`, async () => {
+        const start = await moved();
+        for (let skip = 0; ; skip++) {
+          assert.ok(skip < 200);
+          const story = start.fork();
+          await story.up({ during: [{ before: "any", skip, fault: [fault] }] });
+          if (story.struck.length === 0) break;
+          story.befall("mend");
+          await succeed(story);
+          await assertMended(story);
+        }
+      });
+    }
+  }
+
+  it("resets etcd to the newest data, and not to the first server's", async () => {
+    const story = await builtStory();
+    story.befall("stop", "n1");
+    story.move(newSubnet);
+    await succeed(story);
+    assert.equal(deeds(story, "reset")[0].name, "n2");
+  });
+
+  it("does not go back to the older data when the hosts get their addresses back after the reset", async () => {
+    const story = await builtStory();
+    const home = Object.fromEntries(story.world.hosts.map(({ name, lease }) => [name, lease]));
+    story.move(newSubnet);
+    await story.up({ during: [{ before: "read-cluster", fault: ["kill"] }] });
+    const { revision } = etcdOf(story);
+    story.move(home);
+    await succeed(story);
+    assert.ok(deeds(story, "reset").length === 1 && etcdOf(story).revision > revision);
+    await checkHealthy(story);
+  });
+
+  it("leaves a moved server alone at the address of a server that is removed", async () => {
+    const story = await builtStory(five);
+    story.befall("off", "n5");
+    story.move({ n5: "192.0.2.99", n3: "192.0.2.15" });
+    story.unlist("n5");
+    await succeed(story);
+    assert.deepEqual(deeds(story, "uninstall", "decommission"), []);
+    await checkHealthy(story);
+  });
+
+  it("resets no etcd that has a member which the hosts' records leave out", async () => {
+    const story = await builtStory({ n1: "server" });
+    story.world.host("n1").etcd.members.push({ name: "n2", id: "n2-00000099", address: "192.0.2.12" });
+    story.move({ n1: "192.0.2.205" });
+    assert.match((await story.up()).output, /also has n2 as a member[^]*set restore.survivor: n1/);
+    assert.deepEqual(deeds(story, "reset"), []);
+    story.config.restore = { survivor: "n1" };
+    await succeed(story);
+  });
+
+  const before = ["any", "halt-member", "supersede", "activate", "remove-member", "drop-datastore"];
+  for (const kinds of [
+    ["kill", "crash", "stop", "on"],
+    ["off", "on", "reimage", "partition"],
+    ["server", "agent", "unlist", "configure", "reboot", "kill"],
+  ]) {
+    it(`keeps every promise in random stories with: ${kinds.join(", ")}`, async () => {
+      const focus = { built: true, before, kinds: ["move", "renumber", "exchange", ...kinds] };
+      const { story, error } = await search(loadProduct(), { seed, count: 100, focus });
+      assert.equal(story, undefined, `${JSON.stringify(story)}\n${error?.stack}`);
+    });
+  }
+});
