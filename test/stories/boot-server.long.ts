@@ -11,13 +11,13 @@ import { existing, fetchUrl, install, on, useHosts, withRole } from "./support/h
 import { Stack } from "./support/stack";
 import { problemsIn, statusOf } from "./support/status";
 
-const curlSays = { notFound: 68, accessViolation: 69 };
+const accessViolation = 69;
 
 describe("a boot server", function () {
   this.bail(true);
   const [server, candidate, agent, stranger] = useHosts(4);
   const [router, address] = ["10.77.0.1", lab.address(server)];
-  const units = "bramble-dnsmasq bramble-nginx bramble-requests";
+  const units = "bramble-dnsmasq bramble-nginx bramble-requests bramble-admit";
   let stack, rules, first;
 
   const starts = () => on(server, `systemctl show -p InvocationID --value ${units} nginx pihole`);
@@ -114,17 +114,17 @@ describe("a boot server", function () {
       agent,
       `curl -sS --path-as-is tftp://${address}/../seed/candidate/user-data`,
     );
-    assert.equal(byTftp.status, curlSays.accessViolation, byTftp.stderr);
+    assert.equal(byTftp.status, accessViolation, byTftp.stderr);
     for (const user of ["pi", "www-data", "dnsmasq -g bramble-boot"])
       await on(server, `! runuser -u ${user} -- cat /srv/bramble/current/seed/candidate/user-data`);
     assert.equal(await statusCode(server, `${seed}user-data`), "403");
     assert.doesNotMatch(stack.transcript, /PRIVATE KEY/);
   });
 
-  it("gives an unlisted machine no answer and no file, and shows it in status", async () => {
+  it("gives an unlisted machine no answer and no seed, and shows it in status", async () => {
     assert.deepEqual(await answersTo(stranger, "pi5"), [router]);
-    const byTftp = await lab.ssh(stranger, `curl -sS tftp://${address}/cmdline.txt`);
-    assert.equal(byTftp.status, curlSays.notFound, byTftp.stderr);
+    const seed = seedUrl(await bootAs(agent, "pi4"));
+    assert.equal(await statusCode(stranger, `${seed}user-data`), "403");
     const status = await statusOf(stack, 1);
     assert.deepEqual(problemsIn(status), ["api-down"]);
     // Other stories' machines share this network.
@@ -141,7 +141,9 @@ describe("a boot server", function () {
     const before = await starts();
     stack.config.netboot.machines.push(macOf(stranger));
     await stack.up();
-    assert.equal(argument(await bootAs(stranger, "pi5"), "bramble.generation"), first);
+    const got = await bootAs(stranger, "pi5");
+    assert.equal(argument(got, "bramble.generation"), first);
+    assert.equal(await statusCode(stranger, `${seedUrl(got)}user-data`), "200");
     assert.equal(await starts(), before);
   });
 
@@ -168,20 +170,24 @@ describe("a boot server", function () {
     assert.doesNotMatch(await on(agent, `curl -fsS ${seedUrl(begun)}user-data`), /TIME_ZONE=Europe/);
   });
 
-  it("goes back to the generation that status names", async () => {
+  it("goes back to the generation that status names, here along with a reboot", async () => {
+    const bootId = () => on(server, "cat /proc/sys/kernel/random/boot_id");
+    const before = await bootId();
+    stack.config.nodes.boot.reboot = "once";
     stack.config.netboot.generation = (await statusOf(stack, 1)).bootServer.kept;
     await stack.up();
     assert.equal(await published(), first);
+    assert.notEqual(await bootId(), before);
     delete stack.config.netboot.generation;
   });
 
   it("reports drift, and mends it", async () => {
     await on(
       server,
-      "systemctl stop bramble-nginx; rm /srv/bramble/tftp/* /srv/bramble/previous/tftp/cmdline.txt; ufw delete allow 69/udp",
+      "systemctl stop bramble-nginx; rm /srv/bramble/machines /srv/bramble/previous/tftp/cmdline.txt; ufw delete allow 69/udp",
     );
     const preview = await stack.preview();
-    for (const drift of [/bramble-nginx.service is not running/, /tftp was changed/, /ufw lacks rules/])
+    for (const drift of [/bramble-nginx.service is not running/, /machines was changed/, /ufw lacks rules/])
       assert.match(preview, drift);
     await stack.up();
     assert.match(await seedOf(agent), /TIME_ZONE=Europe\/Paris/);

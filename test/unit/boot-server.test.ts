@@ -231,3 +231,23 @@ describe("the watcher of requests", () => {
     assert.deepEqual([kept.length, kept[0], ...kept.slice(-2)], [200, "2", "0", "200"]);
   });
 });
+
+describe("the check of a seed's client", () => {
+  it("goes by the MAC address that the kernel has found at its address", () => {
+    const arp = [
+      "IP address HW type Flags HW address Mask Device",
+      `192.0.2.11 0x1 0x2 ${pi} * eth0`,
+      `192.0.2.1 0x1 0x2 ${laptop} * eth0`,
+      `192.0.2.12 0x1 0x0 ${pi} * eth0`,
+    ].join("\n");
+    const code = `import runpy, sys
+a = runpy.run_path("scripts/bootserver/admit.py")
+print(*(a["is_listed"](a["macs_at"](f"192.0.2.{n}", sys.argv[1]), sys.argv[2]) for n in (11, 1, 12, 13)))`;
+    const machines = bootBundleOf(spec).plain["root/srv/bramble/machines"];
+    const options = { cwd: path.join(__dirname, "../.."), encoding: "utf8" };
+    assert.equal(
+      execFileSync("python3", ["-B", "-c", code, arp, machines], options),
+      "True False False False\n",
+    );
+  });
+});

@@ -1,4 +1,4 @@
-// dnsmasq, nginx and the watcher of requests: their units and configs, and what they need of the host.
+// dnsmasq, nginx and their two helpers: their units and configs, and what they need of the host.
 import { script } from "../../base/scripts";
 import type { Spec } from "../../config/schema";
 import { when } from "../../model/actions";
@@ -12,41 +12,36 @@ import { netbootOf } from "./netboot";
 export const nowhere = "/nonexistent";
 
 /** The host fills in the rest: its address, interface and network. */
-const config = (program: string, values: Record<string, string | number>): HostFile => ({
-  path: `/var/lib/bramble/boot/${program}.conf.in`,
-  text: script(`bootserver/config/${program}.conf`).replace(
-    /@(\w+)@/g,
-    (all, name) => `${values[name] ?? all}`,
-  ),
+const config = (name: string, values: Record<string, string | number>): HostFile => ({
+  path: `/var/lib/bramble/boot/${name}.conf.in`,
+  text: script(`bootserver/config/${name}.conf`).replace(/@(\w+)@/g, (all, key) => `${values[key] ?? all}`),
   restarts: true,
-  title: `${program}'s config`,
+  title: `${name}'s config`,
+});
+
+const program = (name: string): HostFile => ({
+  path: `/usr/local/sbin/bramble-${name}`,
+  mode: "644",
+  text: script(`bootserver/${name}.py`),
+  restarts: true,
 });
 
 function files(spec: Spec): HostFile[] {
   const { anyPi, candidates, httpPort } = netbootOf(spec);
   const unit = (name: string) => ({ ...unitFile(name, script(`bootserver/units/${name}`)), restarts: true });
   return [
-    config("dnsmasq", {
-      IGNORED: anyPi ? "tag:!listed,tag:!pi" : "tag:!listed",
-      // A TFTP request does not say whether it comes from a Pi.
-      TFTP_ROOT: anyPi
-        ? "tftp-root=/srv/bramble/current/tftp"
-        : "tftp-root=/srv/bramble/tftp\ntftp-unique-root=mac",
-    }),
+    config("dnsmasq", { IGNORED: anyPi ? "tag:!listed,tag:!pi" : "tag:!listed" }),
     config("nginx", {
       PORT: httpPort,
+      // An HTTP request does not say whether it comes from a Pi.
+      ADMISSION: anyPi ? "off" : "/admit",
       CANDIDATES: candidates
         .toSorted()
         .map((address) => `${address} candidate;`)
         .join("\n    "),
     }),
-    ...["dnsmasq", "nginx", "requests"].map((name) => unit(`bramble-${name}.service`)),
-    {
-      path: "/usr/local/sbin/bramble-watch-requests",
-      mode: "644",
-      text: script("bootserver/watch-requests.py"),
-      restarts: true,
-    },
+    ...["dnsmasq", "nginx", "requests", "admit"].map((name) => unit(`bramble-${name}.service`)),
+    ...["watch-requests", "admit"].map(program),
     uninstaller(),
   ];
 }

@@ -49,7 +49,7 @@ generation_inputs() {
   if has_image arm64; then pi_config id; fi
 }
 
-# The id follows from the content. The seeds' secrets are part of that, so nobody can guess it, or a URL.
+# The id follows from the content. The seeds' random keys are part of that, so it gives no weak secret away.
 wanted_generation() {
   local sum=$BOOT_GENERATION
   if [[ -z $sum ]]; then sum=g$(generation_inputs | digest) || return; fi

@@ -2,8 +2,8 @@
 # Bramble's own dnsmasq and nginx. The host's dnsmasq.service and nginx.service, and their configs, are the user's.
 
 export DNSMASQ_UNIT=bramble-dnsmasq.service NGINX_UNIT=bramble-nginx.service REQUESTS_UNIT=bramble-requests.service
-export BOOT_CONFIG=$STATE/boot BOOT_USER=bramble-boot
-BOOT_UNITS=("$DNSMASQ_UNIT" "$NGINX_UNIT" "$REQUESTS_UNIT")
+export ADMIT_UNIT=bramble-admit.service BOOT_CONFIG=$STATE/boot BOOT_USER=bramble-boot
+BOOT_UNITS=("$DNSMASQ_UNIT" "$NGINX_UNIT" "$REQUESTS_UNIT" "$ADMIT_UNIT")
 
 # Debian's package would start an nginx of its own on port 80, now and at every boot.
 install_nginx() {
@@ -50,9 +50,13 @@ filled_in() {
 
 # fingerprint UNIT: of all that the service reads when it starts.
 fingerprint() {
-  local file=/usr/local/sbin/bramble-watch-requests
-  [[ $1 != "$DNSMASQ_UNIT" ]] || file=$BOOT_CONFIG/dnsmasq.conf
-  [[ $1 != "$NGINX_UNIT" ]] || file=$BOOT_CONFIG/nginx.conf
+  local file
+  case $1 in
+    "$DNSMASQ_UNIT") file=$BOOT_CONFIG/dnsmasq.conf ;;
+    "$NGINX_UNIT") file=$BOOT_CONFIG/nginx.conf ;;
+    "$REQUESTS_UNIT") file=/usr/local/sbin/bramble-watch-requests ;;
+    *) file=/usr/local/sbin/bramble-admit ;;
+  esac
   { text_of "$file" && text_of "/etc/systemd/system/$1"; } | digest
 }
 
@@ -62,7 +66,7 @@ has_its_config() { [[ $(fingerprint "$1") == "$(text_of "$BOOT_CONFIG/$1.started
 is_listening() {
   local pid
   pid=$(systemctl show -p MainPID --value "$1")
-  [[ $(ss -Htulnp) == *"pid=$pid,"* ]]
+  [[ $(ss -Htuxlnp) == *"pid=$pid,"* ]]
 }
 
 # run_service UNIT: starts it, or restarts it if what it was started with has changed.

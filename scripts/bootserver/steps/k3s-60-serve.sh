@@ -4,9 +4,9 @@ source "$BRAMBLE_LIB"
 
 install_files
 systemctl daemon-reload
-admit_machines
 for config in dnsmasq.conf nginx.conf; do write_output "$BOOT_CONFIG/$config" 600 filled_in "$config"; done
 
+run_service "$ADMIT_UNIT"
 run_service "$NGINX_UNIT"
 run_service "$REQUESTS_UNIT"
 run_service "$DNSMASQ_UNIT"
