@@ -20,8 +20,7 @@ export interface Move<Node extends Answered> {
 export function isDisplaced({ name, report }: Answered, cluster?: ClusterView): boolean {
   if (report.data !== "etcd") return false;
   const member = cluster && memberOf(cluster, name);
-  // A host whose card was re-imaged does not remember its address. A member that answers at another address than its
-  // node's has not moved: its flags give etcd that address.
+  // A member that answers at another address than its node's has not moved: its flags give etcd that address.
   const moved = member
     ? member.address !== report.address && (member.silent || hasMoved(report))
     : hasMoved(report);

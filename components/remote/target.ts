@@ -40,9 +40,25 @@ export const targetOf = (
   ...node.ssh,
 });
 
-const socketName = ({ host, user, port, privateKeyPath, knownHosts, foundAt, hostKeyAlias }: Target): string =>
+const socketName = ({
+  host,
+  user,
+  port,
+  privateKeyPath,
+  knownHosts,
+  foundAt,
+  hostKeyAlias,
+}: Target): string =>
   `bramble-${createHash("sha256")
-    .update(JSON.stringify([host, user, port, privateKeyPath, ...[knownHosts, foundAt, hostKeyAlias].filter(Boolean)]))
+    .update(
+      JSON.stringify([
+        host,
+        user,
+        port,
+        privateKeyPath,
+        ...[knownHosts, foundAt, hostKeyAlias].filter(Boolean),
+      ]),
+    )
     .digest("hex")
     .slice(0, 16)}`;
 

@@ -4,15 +4,36 @@
 # Exists once a run has chosen another member's data for a reset of etcd. This member's data must not serve again.
 export SUPERSEDED=$STATE/superseded
 
-# with_node_data ro|rw COMMAND...: runs COMMAND with the node's data in $DATA_DIR. Only the node's service mounts its
-# data disk at boot, and a re-imaged card has yet to take that disk into use.
+# at_node_data ro|rw COMMAND...: runs COMMAND with the node's data in $DATA_DIR, also where that data is on a disk which a
+# re-imaged card has yet to take into use.
+at_node_data() {
+  if disk_brings_data && [[ $(root_data) == none ]]; then on_disk "$1" as_data_folder "${@:2}"; else "${@:2}"; fi
+}
+
+# The same, for a halted member. Only the node's service mounts its data disk at boot.
 with_node_data() {
   mount_disk_if_present
-  if disk_brings_data && [[ $(root_data) == none ]]; then on_disk "$1" as_data_folder "${@:2}"; else "${@:2}"; fi
+  at_node_data "$@"
 }
 
 # For on_disk.
 as_data_folder() { DATA_DIR=$DISK SNAPSHOT_DIR='' "$@"; }
+
+# joined_address DATA: prints the address by which the cluster knows this node, if the host can tell. A re-imaged card, or
+# a member that has never been Ready, has no record of it. etcd's database then shows an address that the host has lost.
+joined_address() {
+  local address
+  address=$(setting "$STATE/joined" NODE_IP)
+  if [[ -z $address && $1 == etcd ]]; then
+    if ! address=$(at_node_data ro stored_address) || interface_of "$address" >/dev/null; then address=''; fi
+  fi
+  echo "$address"
+}
+
+stored_address() {
+  DATABASE=$(etcd_folder)/member/snap/db
+  [[ -s $DATABASE ]] && stored_members | tr '{' '\n' | grep -E "\"name\":\"$NODE_NAME-[0-9a-f]{8}\"" | peer_addresses | sed -n 1p
+}
 
 # Sets DATABASE to the file in which etcd keeps its data. etcd locks that file for as long as it runs.
 require_stopped_database() {

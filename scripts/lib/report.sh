@@ -99,7 +99,7 @@ report_state() (
   fact dataProblem "$([[ $data != unknown ]] || disk_data 2>&1 >/dev/null)"
   fact clusterId "$(cluster_id)"
   fact caDigest "$(ca_digest)"
-  fact joinedAddress "$(setting "$STATE/joined" NODE_IP)"
+  fact joinedAddress "$(joined_address "$data")"
   fact joinedMembers "$(setting "$STATE/joined" MEMBERS)"
   flag superseded test -e "$SUPERSEDED"
   flag running cluster_running

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as lab from "../lab/client";
 import { assertReadyAt, identities, moveHosts, onNewSubnet, voters } from "./support/addresses";
-import { existing, on, useHosts } from "./support/hosts";
+import { existing, on, reimage, useHosts } from "./support/hosts";
 import { vipFor } from "./support/kubeadm";
 import { agent, server, Stack } from "./support/stack";
 import { problemsIn, statusOf } from "./support/status";
@@ -110,12 +110,22 @@ describe("a lone k3s server on a data disk, whose name gets a new address", func
     await whileWriting(stack, [lab.address(a), moved], async () => {
       await moveHosts({ [a]: moved });
       assert.ok(problemsIn(await statusOf(stack, 1)).includes("server-moved a"));
-      assert.match(await stack.preview(), /a +server +stopped; etcd is reset to its new address/);
-      await stack.up();
+      assert.match(await stack.up(), /a has a new address, so etcd will be reset to it/);
     });
     await assertReadyAt(stack, { a: moved, b: lab.address(b) });
     assert.deepEqual(await identities(stack), uids);
     assert.deepEqual(await voters(a), [moved]);
-    await stack.assertNoDiff();
+    await stack.up("--expect-no-changes");
+  });
+
+  it("is mended when a new card brings it yet another address", async () => {
+    await stack.kubectl("create", "configmap", "kept");
+    await on(a, "systemctl stop k3s; sync");
+    await reimage(a);
+    stack.config.nodes.a.host = lab.address(a);
+    assert.match(await stack.up(), /a has a new address, so etcd will be reset to it/);
+    await stack.connect();
+    await stack.kubectl("get", "configmap", "kept");
+    await assertReadyAt(stack, { a: lab.address(a), b: lab.address(b) });
   });
 });

@@ -24,10 +24,21 @@ describe("the database of a stopped member of etcd", () => {
     assert.deepEqual(
       parseMembers(members[0]).map(({ name, voter }) => [name, voter]),
       [
-        ["", false],
         ["pi-1", true],
+        ["", false],
       ],
     );
+  });
+
+  it("tells a host that has no record the address that it has lost", () => {
+    const holding = (address, name = "pi-1") =>
+      inLibrary(
+        withDatabase(database),
+        `NODE_NAME=${name}; global_addresses() { echo "eth0 ${address}/24"; }; joined_address etcd`,
+      );
+    assert.equal(holding("192.0.2.99"), "127.0.0.1");
+    assert.equal(holding("127.0.0.1"), "");
+    assert.equal(holding("192.0.2.99", "pi"), "");
   });
 
   for (const [fault, content] of Object.entries({

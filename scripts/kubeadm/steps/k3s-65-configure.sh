@@ -46,6 +46,8 @@ reconfigure_server() {
 }
 
 reconfigure_agent() {
+  # After a boot on a new network, kubeadm waits for an API that has moved too.
+  if unattended; then only_waiting; fi
   point_at_vip "$KUBE/kubelet.conf"
   # kubeadm backs the file up first, and so needs one.
   touch "$KUBELET_DIR/config.yaml"

@@ -15,6 +15,7 @@ plug_in() {
 # The names pi-N and pi-N.local follow, inside `lab run`. The file is rewritten in place, because it is mounted there.
 publish_address() {
   local file=$STATE/etc-hosts text
+  # shellcheck disable=SC2094  # that descriptor is only for the lock
   {
     flock 8
     text=$(sed -E "s/^\S+ ($1 $1\.local)$/$(address "$1") \1/" "$file")
