@@ -8,6 +8,7 @@ import * as k3s from "./keys/k3s";
 import * as netboot from "./keys/netboot";
 import * as preparation from "./keys/preparation";
 import * as proxy from "./keys/proxy";
+import * as rotate from "./keys/rotate";
 import * as vip from "./keys/vip";
 import * as workloads from "./keys/workloads";
 import { labelKey, labelValue, taint } from "./labels";
@@ -77,6 +78,7 @@ export const schema = z.strictObject({
   ...vip.clusterKeys,
   ...dayTwo.clusterKeys,
   ...backup.clusterKeys,
+  ...rotate.clusterKeys,
   serverConfig: nativeConfig
     .default({})
     .describe("A k3s config.yaml for the servers, as keys or as a block of text."),

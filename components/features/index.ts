@@ -10,6 +10,7 @@ import { preflight } from "./preflight";
 import { preparation } from "./preparation";
 import { proxy } from "./proxy";
 import { roles } from "./roles";
+import { rotation } from "./rotation";
 import { vip } from "./vip";
 
 /** The features of one node or, if no node is given, of the whole cluster. */
@@ -21,6 +22,7 @@ export const featuresOf = (spec: Spec, node?: NodeSpec): Feature[] => [
   patch,
   proxy,
   mirrorLogins,
+  rotation,
   firewall,
   vip,
   dataDisk,

@@ -32,6 +32,8 @@ export const actionKinds = [
   "snapshot",
   /** It gets other files or settings. */
   "change",
+  /** It gets a new token, or a new key for Secrets. */
+  "rotate",
   /** It gets the new list of servers or of peers. */
   "inform",
   "repair",

@@ -4,6 +4,7 @@ import type { NodeSpec, Spec } from "../config/schema";
 /** Any key that is not listed here is refused, unless the distribution declares that it takes it. */
 export const sharedKeys = [
   ...["version", "distribution", "nodes", "network", "api", "timeouts", "survey", "uninstall", "token"],
+  "rotate",
   ...["maxUnavailable", "reboot", "snapshots", "restore", "steps", "artifacts", "firstBoot", "netboot"],
   ...["patch", "nodes.*.patch", "nodes.*.reboot"],
   ...["hostname", "timezone", "packages", "files", "proxy", "firewall"],

@@ -31,7 +31,7 @@ export async function readAdopted(
     {},
     { input: formatSettings(settings), seconds: 60 },
   );
-  // The move to etcd is the one moment at which agents can be given a token of their own.
+  // The move to etcd restarts every node anyway, so agents are given a token of their own.
   const isOwn = !identity.tokens.agent.endsWith(`:${server}`);
   const separate = agent === server && source.report.data === "sqlite" && isOwn;
   return {
@@ -60,7 +60,8 @@ export function checkAdoptedTokens(spec: Spec, { tokens }: Adopted): Finding[] {
     warning({
       code: "adopt-one-token",
       key: "adopt",
-      cause: `this cluster has no separate agent token, and ${spec.distribution} cannot add one. Its agents hold the server token.`,
+      cause: "this cluster has no separate agent token, so its agents hold the server token.",
+      remedy: "Once it is adopted, take `adopt` out, and set rotate.token. Both tokens are then replaced.",
     }),
   ];
 }

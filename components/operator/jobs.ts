@@ -49,6 +49,7 @@ export interface Jobs {
     drainSeconds: number;
     returned?: string;
   };
+  "rotate-key": { servers: Target[] };
   kubeconfig: { servers: Target[]; name: string };
   "forget-releases": { servers: Target[]; releases: { name: string; namespace: string }[] };
   /** Without `neededBy`, the run goes on after the deadline. */
@@ -78,6 +79,8 @@ export interface Shown {
   /** `nodes` has each node's labels and taints, as JSON. */
   label: Orders & { nodes: string; staged: string };
   retire: { deletes?: string };
+  /** `asked` is the value of rotate.secretsKey. */
+  "rotate-key": Orders & { asked: string };
   kubeconfig: Orders & { endpoint: string; serverName: string };
   "await-traefik": object;
   "forget-releases": object;

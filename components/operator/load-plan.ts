@@ -4,7 +4,7 @@ import { type Finding, refusal, refuseIfAny } from "../base/findings";
 import { checkBundleSize } from "../config/limits";
 import type { NodeSpec, Spec } from "../config/schema";
 import type { Bundle, Tokens } from "../model/bundle";
-import { chooseTokens, type Identity } from "../model/identity";
+import { type Identity, tokensSinceAdoption } from "../model/identity";
 import { assess, type Situation } from "../model/situation";
 import type { Inputs } from "../plan/inputs";
 import { makePlan, type Plan, planFromConfig } from "../plan/plan";
@@ -30,6 +30,8 @@ export interface LoadedPlan {
   /** Missing without a survey. */
   situation?: Situation;
   tokens: Tokens;
+  /** The server tokens that older snapshots may need, oldest first. */
+  earlierTokens?: string[];
   /** The id of the cluster whose hosts `adopt` takes over. */
   adopting?: string;
   bundleOf(node: NodeSpec): Bundle;
@@ -69,7 +71,10 @@ export async function loadPlan(
     backup.adopted ?? (spec.adopt && surveyed ? await readAdopted(spec, identity, surveyed) : undefined),
   );
   const adopting = spec.adopt ? adopted.authority : undefined;
-  const tokens = chooseTokens(spec, adopted.tokens ?? identity.tokens);
+  const tokens = adopted.tokens ? tokensSinceAdoption(spec, identity, adopted.tokens) : identity.tokens;
+  const earlierTokens = [
+    ...new Set([adopted.tokens?.server ?? [], identity.history?.serverTokens ?? []].flat()),
+  ].filter((token) => token !== tokens.server);
   const bundles = new Map(
     spec.nodes.map((node) => [node.name, renderBundle(spec, node, { ...identity, tokens, local })]),
   );
@@ -86,5 +91,5 @@ export async function loadPlan(
     ...checkSnapshotFile(spec, plan),
     ...backup.findings,
   ];
-  return { plan: { ...plan, findings }, situation, tokens, adopting, bundleOf };
+  return { plan: { ...plan, findings }, situation, tokens, earlierTokens, adopting, bundleOf };
 }

@@ -17,6 +17,7 @@ const operations: {
   activate: () => (require("./activate") as typeof import("./activate")).activate,
   label: () => (require("./label") as typeof import("./label")).label,
   retire: () => (require("./retire") as typeof import("./retire")).retire,
+  "rotate-key": () => (require("./secrets-key") as typeof import("./secrets-key")).rotateKey,
   kubeconfig: () => (require("./kubeconfig") as typeof import("./kubeconfig")).kubeconfig,
   "await-traefik": () => (require("./traefik") as typeof import("./traefik")).awaitTraefik,
   "forget-releases": () =>

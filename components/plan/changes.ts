@@ -13,9 +13,10 @@ import {
   settingsOf,
   stepDigestsOf,
 } from "../model/applied";
-import type { TextSettings } from "../model/bundle";
+import type { HostFile, TextSettings } from "../model/bundle";
 import { isRequested, type Request } from "../model/requests";
 import { distributionOf, softwareOf } from "../software";
+import { replacedTokens } from "./tokens";
 
 /** For the settings that every node has. Features give the titles of their own. */
 const commonTitles = {
@@ -49,12 +50,13 @@ function settingChanges(node: ComparedNode, spec: Spec, onHost: TextSettings): s
     .map((key) => `${titles[key]} ${before[key] || "unset"} -> ${now[key] || "unset"}`);
 }
 
-function fileChanges(node: ComparedNode): string[] {
+/** `namedApart` are the files that have an action of their own. */
+function fileChanges(node: ComparedNode, namedApart: HostFile[]): string[] {
   // The files that cause a restart say most, and then those of the user's own.
   const rank = ({ restarts, title }: { restarts?: boolean; title?: string }) =>
     restarts ? 0 : title?.startsWith("/") ? 1 : 2;
   const files = [
-    ...changedFiles(node),
+    ...changedFiles(node).filter((file) => !namedApart.includes(file)),
     ...droppedFiles(node).map((path) => ({ path, restarts: true, title: path })),
   ];
   const names = [
@@ -81,20 +83,28 @@ export function changeActions(node: ComparedNode, spec: Spec, onHost: TextSettin
     "upgrade",
     `${report.settings.VERSION} -> ${spec.version}`,
   );
+  const tokens = replacedTokens(node, spec);
   const named = [
     ...settingChanges(node, spec, onHost),
-    ...fileChanges(node),
+    ...fileChanges(
+      node,
+      tokens.map(({ file }) => file),
+    ),
     ...changedSteps(node).map((name) => `step ${name} changes`),
   ];
   // A new value of `patch` or `reboot` has an action of its own.
   const others = differing(report.settings, settingsOf(bundle));
   const hasOtherWords =
-    upgrade.length > 0 || others.includes("SERVERS") || Object.values(newRequests(node)).includes(true);
+    upgrade.length > 0 ||
+    tokens.length > 0 ||
+    others.includes("SERVERS") ||
+    Object.values(newRequests(node)).includes(true);
   if (named.length === 0 && !hasOtherWords)
     named.push(others.length > 0 ? "its settings change" : "Bramble's own files are updated");
   return [
     ...upgrade,
     ...named.map((words): Action => ({ kind: "change", words })),
+    ...when(tokens.length > 0, "rotate", `gets the new ${listed(tokens.map(({ kind }) => `${kind} token`))}`),
     ...(others.includes("SERVERS") ? [informed] : []),
   ];
 }

@@ -11,7 +11,7 @@ import {
   type Situation,
   type SurveyedNode,
 } from "../model/situation";
-import { checkFixedValues, checkKind, checkTokens, rejoin } from "./check-fixed";
+import { checkFixedValues, checkKind, rejoin } from "./check-fixed";
 import { hasMoved } from "./recovery";
 
 function checkIdentity(node: ReachableNode, situation: Situation): Finding[] {
@@ -137,7 +137,6 @@ export function checkChanges(situation: Situation): Finding[] {
         : (hasJoined(node) ? checkIdentity : checkNameIsFree)(node, situation);
     }),
     ...situation.reachable.flatMap((node) => checkSameCluster(node, situation)),
-    ...checkTokens(situation.reachable.filter(hasJoined), situation.spec),
     ...unmoved.flatMap(reportDrift),
     ...unmoved.flatMap(reportApiProblem),
   ];

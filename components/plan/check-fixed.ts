@@ -1,10 +1,9 @@
 // What a node cannot change while it is in the cluster. These checks need only what the node was last given.
 import { type Finding, refusal } from "../base/findings";
-import { namesOf } from "../base/lists";
 import { runsPods } from "../config/roles";
 import type { Spec } from "../config/schema";
-import { changedFiles, type ComparedNode } from "../model/applied";
-import { distributionOf, softwareOf, unnamedDistribution } from "../software";
+import type { ComparedNode } from "../model/applied";
+import { softwareOf, unnamedDistribution } from "../software";
 
 export const rejoin = (name: string): string =>
   `delete its entry and run \`pulumi up\`; then add it as ${name} and run it again.`;
@@ -50,20 +49,4 @@ export function checkFixedValues(node: ComparedNode, spec: Spec, leftNetwork = f
         remedy: "Put the earlier value back.",
       }),
     );
-}
-
-export function checkTokens(nodes: ComparedNode[], spec: Spec): Finding[] {
-  const { server = "", agent = "" } = distributionOf(spec).tokenPaths;
-  return Object.entries({ token: server, agentToken: agent }).flatMap(([key, path]) => {
-    const holders = nodes.filter(
-      (node) => node.report.digests[path] && changedFiles(node).some((file) => file.path === path),
-    );
-    if (holders.length === 0) return [];
-    return refusal({
-      code: "token-changed",
-      key,
-      cause: `it is not the token that the cluster has (on ${namesOf(holders)}), and the servers would refuse it.`,
-      remedy: `Put the earlier value back, or take \`${key}\` out if there was none. It is in ${path} on those nodes.`,
-    });
-  });
 }

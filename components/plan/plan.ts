@@ -14,6 +14,7 @@ import { checkMoves } from "./check-moves";
 import { checkQuorum } from "./check-quorum";
 import { checkRestore } from "./check-restore";
 import { checkVersion } from "./check-version";
+import { checkRotation } from "./rotation";
 import { runtimeSettingsFor } from "./runtime-settings";
 import { chooseLeader, type Schedule, schedule, scheduleFromConfig } from "./waves";
 
@@ -48,6 +49,7 @@ export function makePlan(situation: Situation, local: LocalFiles, now: string): 
     ...featuresOf(spec).flatMap((feature) => feature.checkHosts?.(situation) ?? []),
     ...checkAdoption(situation),
     ...checkChanges(situation),
+    ...checkRotation(situation),
     ...checkVersion(situation),
     ...checkMoves(situation),
     ...checkRestore(situation),

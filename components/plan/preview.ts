@@ -21,7 +21,7 @@ const impliedBy: Partial<Record<Kind, Kind[]>> = {
 };
 
 /** The actions that disturb nothing that runs. */
-const quiet: Kind[] = ["change", "inform", "snapshot", "label"];
+const quiet: Kind[] = ["change", "rotate", "inform", "snapshot", "label"];
 
 /** With more lines than this, equal ones are grouped. */
 const mostLines = 10;
@@ -32,7 +32,7 @@ export function wordsOf(actions: Action[]): string {
   if (actions.some(({ kind }) => kind !== "inform")) implied.push("inform");
   const words = actions.filter(({ kind }) => !implied.includes(kind)).map((action) => action.words);
   const isQuiet =
-    has(actions, "change", "inform", "label") && actions.every(({ kind }) => quiet.includes(kind));
+    has(actions, "change", "rotate", "inform", "label") && actions.every(({ kind }) => quiet.includes(kind));
   return [...new Set(words), ...(isQuiet ? ["nothing restarts"] : [])].join("; ");
 }
 

@@ -6,10 +6,12 @@ import { type ComparedNode, settingsOf } from "../model/applied";
 import type { Bundle } from "../model/bundle";
 import { cordonAnnotation } from "../model/labels";
 import type { Boots, Shelf, ShelfNode } from "../model/shelf";
+import { tokenKeys } from "../model/token-log";
 import { type NetbootedSpec, serverCount, templateOf } from "../render/netboot/templates";
-import { checkFixedValues, checkTokens } from "./check-fixed";
+import { checkFixedValues } from "./check-fixed";
 import { apiIsDownWhile } from "./check-quorum";
 import { checkVersionStep } from "./check-version";
+import { replacedTokens } from "./tokens";
 
 /** What the nodes will boot. */
 export interface Wanted {
@@ -189,6 +191,19 @@ const withoutRestore = (finding: Finding): Finding =>
           "Put the version that it runs back. To start anew, take `reboot` out, and boot every host blank.",
       }
     : finding;
+
+function checkTokens(servers: ComparedNode[], spec: NetbootedSpec): Finding[] {
+  const kinds = new Set(servers.flatMap((server) => replacedTokens(server, spec).map(({ kind }) => kind)));
+  return [...kinds].map((kind) =>
+    refusal({
+      code: "token-changed",
+      key: tokenKeys[kind],
+      cause: "it is not the token that the cluster has, and the running servers would refuse it.",
+      remedy:
+        "Take `reboot` out, and run `pulumi up`. Then power every netbooted host off, and only then on again.",
+    }),
+  );
+}
 
 /** Refuses a change with which a node could not come back into the cluster, or would cost it its data. */
 export function checkRollout(shelf: Shelf, wanted: Wanted): Finding[] {

@@ -34,11 +34,12 @@ import {
   snapshotFirst,
   stepActions,
 } from "./changes";
-import { checkFixedValues, checkKind, checkTokens } from "./check-fixed";
+import { checkFixedValues, checkKind } from "./check-fixed";
 import { checkVersionStep } from "./check-version";
 import type { LastRun, LastStart } from "./last-run";
 import type { Plan } from "./plan";
 import { type Listed, removals } from "./removals";
+import { checkNewTokens } from "./rotation";
 
 export interface SavedState {
   /** Missing in a new stack. */
@@ -87,16 +88,17 @@ function checkAgainstLastRun(nodes: RecordedNode[], spec: Spec, settled: boolean
           ...(settled
             ? [
                 ...nodes.flatMap((node) => checkFixedValues(node, spec, leftNetwork)),
-                ...checkTokens(nodes, spec),
+                ...checkNewTokens(nodes, spec),
               ]
             : []),
         ];
   const caveat =
     "This goes by the stack's last run. If the hosts have been re-imaged since, preview with a survey.";
-  return findings.map((finding) => ({
-    ...finding,
-    remedy: [finding.remedy ?? [], caveat].flat().join("\n"),
-  }));
+  return findings.map((finding) =>
+    finding.code === "tokens-rotate"
+      ? finding
+      : { ...finding, remedy: [finding.remedy ?? [], caveat].flat().join("\n") },
+  );
 }
 
 const featureActions = (node: NodeSpec, spec: Spec, before?: Applied["settings"]): Action[] =>

@@ -31,6 +31,12 @@ export async function answerCards(
 
   const answer = promiseAnswer(exchange, name);
   const context = await prepare(name, parent, { ...args, survey: false });
+  if (context.renewalPending) {
+    throw new Failure(
+      "`rotate` asks for a new token, which the cards need, and which only `pulumi up` makes.",
+      "Run `pulumi up` first. In a stack that has no cluster yet, take `rotate` out instead.",
+    );
+  }
   const { cards, findings } = renderCards(context, readUserFile);
   await report(findings, parent);
   answer((await valueOf(context.whenSettled(true))) ? cards : undefined);

@@ -16,6 +16,7 @@ import { prepare } from "./prepare";
 import { beginPreview } from "./preview";
 import { usesTunnel } from "./provider";
 import { lookForReturns } from "./returned";
+import { rotateKey } from "./secrets-key";
 import { announce } from "./summary";
 import { unknown } from "./unknown";
 import { deployWorkloads } from "./workloads";
@@ -37,7 +38,7 @@ async function build(name: string, parent: pulumi.Resource, args: ClusterArgs) {
     activate(context, waves, staged, [recovered], founded.clusterId),
   );
   const labelled = label(context, staged, activated);
-  const retired = retire(context, roster, labelled, await returns);
+  const retired = rotateKey(context, retire(context, roster, labelled, await returns));
   const access = kubeconfig(context, retired);
   const tunnel = usesTunnel(context);
   const workloads = await deployWorkloads(context, {

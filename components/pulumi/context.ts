@@ -56,4 +56,6 @@ export interface Prepared extends Context {
   manifests: KubeObject[];
   /** The objects that `handOver` names. */
   handedOver: KubeObject[];
+  /** The bundles hold a placeholder for a token that `rotate` asks for. */
+  renewalPending?: boolean;
 }

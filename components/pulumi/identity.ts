@@ -5,13 +5,16 @@ import type { Spec } from "../config/schema";
 import { chooseTokens, type Identity } from "../model/identity";
 import { valueOf } from "./arguments";
 import { keepRecord } from "./record";
+import { logTokens } from "./token-log";
 import { onceMade } from "./unknown";
 
 export interface StackIdentity extends Identity {
   /** Unknown at the first preview, when the other fields are placeholders. */
   settled: pulumi.Output<unknown>;
-  /** Where the state keeps the stack's id. */
-  resource: pulumi.Resource;
+  /** Where the state keeps the stack's id, and the log of its tokens. */
+  records: pulumi.Resource[];
+  /** A token that `rotate` asks for is yet to be made. Only at a preview. */
+  renewalPending: boolean;
 }
 
 export function makeTokens(name: string, parent: pulumi.Resource) {
@@ -43,12 +46,15 @@ export async function makeIdentity(
     generated.apply(([token]) => firstKeys(token)),
   );
   const { id, digestKey } = record.value ?? firstKeys(server);
+  const { history, pending, resource } = await logTokens(name, parent, spec, server);
 
   return {
-    tokens: chooseTokens(spec, { server, agent }),
+    tokens: chooseTokens(spec, { server, agent, ...history.renewed }),
+    history,
+    renewalPending: pending,
     owner: { id, stack: `${pulumi.getProject()}/${pulumi.getStack()}` },
     digestKey,
     settled: generated,
-    resource: record.resource,
+    records: [record.resource, resource],
   };
 }

@@ -1,6 +1,6 @@
 import type { local } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
-import { runsDistribution } from "../config/roles";
+import { isServer, runsDistribution } from "../config/roles";
 import type { NodeSpec } from "../config/schema";
 import { has } from "../model/actions";
 import { filePrefix, uninstallSettings } from "../operator/jobs";
@@ -34,6 +34,10 @@ const shown = (context: Context, node: NodeSpec) => ({
   orders: context.plan.runtimeSettings[node.name] ?? "",
 });
 
+/** They go beside a server's bundle, and are no part of it: no card holds them, and they change no digest. */
+const earlierTokens = ({ earlierTokens: tokens = [] }: Context, node: NodeSpec): Record<string, string> =>
+  isServer(node) && tokens.length > 0 ? { "earlier-tokens": `${tokens.join("\n")}\n` } : {};
+
 /** By node name. */
 export type Stages = Map<string, local.Command>;
 
@@ -48,7 +52,7 @@ export function stage(context: Context, roster: local.Command): Stages {
       node: node.name,
       job: enrolled.apply((enrolled) => ({
         target: target(context, node),
-        secretFiles: secret,
+        secretFiles: { ...secret, ...earlierTokens(context, node) },
         artifacts: spec.artifacts,
         claim: {
           ADOPT: context.adopting ?? "",

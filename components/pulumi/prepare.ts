@@ -18,7 +18,7 @@ export async function prepare(name: string, parent: pulumi.Resource, args: Clust
 
   const { spec } = inputs;
   const identity = await makeIdentity(name, parent, spec);
-  const records = [identity.resource];
+  const records = [...identity.records];
   // Every stack has this record, so that it still has the tokens of an adopted cluster once `adopt` is taken out.
   async function adopted(read?: Adopted): Promise<Adopted> {
     const record = await keepRecord(
@@ -53,5 +53,6 @@ export async function prepare(name: string, parent: pulumi.Resource, args: Clust
     records,
     manifests,
     handedOver,
+    renewalPending: identity.renewalPending,
   };
 }

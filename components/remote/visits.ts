@@ -116,6 +116,13 @@ export const visits = {
     facts: { readable: flag, time: text, server: text, agent: text, about: pairs },
   },
   "fetch-backup": { settings: {}, facts: { content: list } },
+  "read-secrets-key": {
+    settings: { ASKED: text },
+    facts: { finished: flag, changed: flag, oldKeys: text, stamp: text, keys: list },
+  },
+  "record-secrets-key": { settings: { ASKED: text, OLD_KEYS: text, DONE: flag }, facts: {} },
+  "change-secrets-key": { settings: { STAGE: oneOf("prepare", "rotate", "reencrypt") }, facts: {} },
+  "restart-node": { settings: { PARTITION: text }, facts: {} },
 
   "remove-member": { settings: { LEAVING: text, MEMBER: text, ADDRESS: text }, facts: {} },
   "forget-node": { settings: { LEAVING: text, RECORD: text }, facts: {} },

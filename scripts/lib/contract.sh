@@ -123,6 +123,23 @@ stop_containers() { not_supplied; }
 # Deletes the node's own data from DATA_DIR, and leaves all else.
 remove_data() { not_supplied; }
 
+## A distribution that takes rotate.secretsKey
+
+# Prints the last stage of a key's rotation that this server has, as STAGE-HASH.
+secrets_key_stamp() { not_supplied; }
+
+# Prints the names of this server's keys for Secrets, one a line.
+secrets_key_names() { not_supplied; }
+
+# Whether this server has restarted since it last ran a stage.
+secrets_key_is_loaded() { not_supplied; }
+
+# change_secrets_key prepare|rotate|reencrypt: runs that stage, and waits until etcd has it.
+change_secrets_key() { not_supplied; }
+
+# Restarts the server's service, if etcd can spare it, and waits until the node is Ready.
+restart_node() { not_supplied; }
+
 ## Optional
 
 # Prints the services whose logs `bramble logs` shows, one a line.

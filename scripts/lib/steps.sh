@@ -10,7 +10,7 @@ publish_leader() {
 redact() {
   local text secret
   text=$(tr -d '\0')
-  while IFS= read -r secret; do text=${text//"$secret"/[secret]}; done < <(cluster_secrets && grep . "$BUNDLE/masks")
+  while IFS= read -r secret; do text=${text//"$secret"/[secret]}; done < <(cluster_secrets && other_tokens && grep . "$BUNDLE/masks")
   [[ -z $text ]] || printf '%s\n' "$text"
 }
 

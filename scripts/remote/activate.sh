@@ -73,13 +73,13 @@ roll_back() {
 
 # The reply to an errand may hold a token or a key. It stays in memory, and only for as long as the steps run.
 keep_errand_reply() {
-  trap 'rm -f "$REPLY_FILE"' EXIT
   [[ -z $ERRAND_REPLY ]] || write_output "$REPLY_FILE" 600 base64 -d <<<"$ERRAND_REPLY"
   unset ERRAND_REPLY
 }
 
 apply() {
   local was_up=false
+  trap 'rm -f "$REPLY_FILE" "$RUN/activating"' EXIT
   keep_errand_reply
   if is_up; then was_up=true; fi
   rm -f /etc/systemd/system/k3s-bootstrap.service.d/retry.conf
@@ -88,6 +88,7 @@ apply() {
   [[ -z $GRANT ]] || grant_permit
   excuse_if_new
   promote_staged
+  touch "$RUN/activating"
   run_active_bundle && return
   rm -f "$PERMIT"
   can_roll_back || exit 1

@@ -125,15 +125,13 @@ describe("a server whose first starts fail", function () {
       assert.match(await stack.upFails(), /could not restore the snapshot[^]*names a whole snapshot/);
     });
 
-    it("names a wrong token, and then a wrong agent token", async () => {
+    it("names a wrong token", async () => {
       stack.config.restore = { snapshot };
       assert.match(await stack.upFails(), /opens only with its own cluster's token/);
-      stack.config.token = held("token");
-      assert.match(await stack.upFails(), /has another agent token/);
     });
 
-    it("restores in the next run", async () => {
-      stack.config.agentToken = held("agent-token");
+    it("restores in the next run, and gives the cluster the stack's agent token", async () => {
+      stack.config.token = held("token");
       await stack.up();
       await stack.connect();
       assert.equal(await stack.clusterId(), clusterId);

@@ -143,11 +143,11 @@ describe("one server and two agents", function () {
     );
   });
 
-  it("refuses another token for the living cluster", async () => {
+  it("says that another token for the living cluster is a rotation", async () => {
     stack.config.token = await stack.secret("not the token of this cluster");
-    const output = await stack.refused();
+    const output = await stack.preview();
     delete stack.config.token;
-    assert.match(output, /token: it is not the token that the cluster has/);
+    assert.match(output, /server +gets the new server token; k3s restarts/);
   });
 
   it("fails a node with a wrong token before its deadline, and names the cause", async () => {

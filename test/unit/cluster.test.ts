@@ -49,7 +49,8 @@ describe("Cluster", () => {
     const plain = Object.entries(environment).filter(([key]) => key.startsWith("bundle/"));
     const pushed = [
       ...plain.map(([key, text]) => [key.slice(7), text]),
-      ...Object.entries(JSON.parse(reveal(stdin)).secretFiles),
+      // The tokens of older snapshots are no part of the bundle, so that no card holds them.
+      ...Object.entries({ ...JSON.parse(reveal(stdin)).secretFiles, "earlier-tokens": undefined }),
     ];
     for (const [path, text] of pushed) assert.equal(wrapped[path], text, path);
     assert.equal(wrapped["root/etc/rancher/k3s/server-token"], `it's $(mine) "100%"`);

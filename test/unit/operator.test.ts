@@ -177,10 +177,6 @@ describe("the stack's id", () => {
     const story = await builtStory();
     const { server: token, agent: agentToken } = story.world.host("n1").active.tokens;
     story.state.passwords = {};
-    assertFailed(
-      await story.up(),
-      /token: it is not the token that the cluster has[^]*Put the earlier value back/,
-    );
     Object.assign(story.config, { token, agentToken });
     assertSucceeded(await story.up());
     assert.deepEqual(deeds(story), []);

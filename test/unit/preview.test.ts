@@ -238,11 +238,12 @@ describe("a preview with no survey", () => {
     it(`refuses ${JSON.stringify(edit)}`, () => assert.match(after(edit).refusals, pattern));
   }
 
-  it("refuses another token, unless the token is not known yet", () => {
+  it("names a new token, unless the token is not known yet", () => {
     const saved = stateAfter(specOf(config));
     saved.lastRun.nodes.s1.digests["/etc/rancher/k3s/server-token"] = "another";
-    assert.match(after({}, saved).refusals, /token: it is not the token that the cluster has/);
-    assert.equal(after({}, { ...saved, settled: false }).refusals, "");
+    saved.lastRun.nodes.s1.bundleDigest = "another";
+    assert.match(after({}, saved).text, /s1 +server +gets the new server token; k3s restarts/);
+    assert.doesNotMatch(after({}, { ...saved, settled: false }).text, /new server token/);
   });
 
   it("says what may be formatted, moved or erased", () => {

@@ -64,7 +64,7 @@ export async function planBootServer(stack: Stack): Promise<Context | undefined>
     whenSettled,
     spec,
     owner,
-    records: [identity.resource],
+    records: identity.records,
     plan,
     situation,
     tokens,

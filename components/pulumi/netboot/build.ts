@@ -1,7 +1,7 @@
 import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { join } from "node:path";
-import { refuseIfAny } from "../../base/findings";
+import { refuseIfAny, warning } from "../../base/findings";
 import { readInputs } from "../../plan/inputs";
 import { readUserFile } from "../../render/cards/user-files";
 import { readBootServerFiles } from "../../render/netboot/boot-server";
@@ -58,10 +58,19 @@ async function prepare(name: string, parent: pulumi.Resource, args: ClusterArgs)
   };
 }
 
+const seedsOutdated = warning({
+  code: "tokens-rotate",
+  key: "rotate",
+  cause: "the seeds get a new token, and the running cluster keeps the old one.",
+  remedy:
+    "After this run, power every netbooted host off, and only then on again. They then make a new cluster.",
+});
+
 /** The order of a `pulumi up` under netboot. Without `reboot`, it reaches no host but a boot server. */
 export async function buildNetboot(name: string, parent: pulumi.Resource, args: ClusterArgs) {
   const { spec, settled, folder, own, objects, serverFiles, ...files } = await prepare(name, parent, args);
   const identity = await makeIdentity(name, parent, spec);
+  if (identity.renewalPending) await report([seedsOutdated], parent);
   const made = makeAuthorities(name, parent, spec.reboot?.toString());
   const authorities = pulumi.all([made.authorities, identity.settled, settled]).apply(([keys]) => keys);
 

@@ -25,6 +25,12 @@ elif [[ $ROLE == agent || ! -d $DATA_DIR/server/db/etcd/member/wal ]]; then
     "Run \`pulumi up\`."
 fi
 
+if [[ $ROLE == server && $data == etcd && -e $CHANGING_TOKENS ]]; then
+  try_next_token
+  arguments+=(--token-file "$TRIED_TOKEN")
+fi
+secrets_key_is_loaded || yield_keys_to_datastore
+
 remove_damaged_programs
 write_output "$RUN/started-with" 600 start_fingerprint
 # k3s gets the unit's environment, without the bundle's settings.

@@ -6,7 +6,7 @@
 # The record lies in the data folder, so that it moves with a data disk. Its KIND is found, restore, join or migrate.
 export ATTEMPT=server/bramble-attempt
 
-export TOKENS_REMEDY="Set \`token\` and \`agentToken\` from the files beside the snapshot, and run \`pulumi up\` again."
+export TOKENS_REMEDY="Set \`token\` from the file beside the snapshot, and run \`pulumi up\` again."
 
 # attempt_in FOLDER
 attempt_in() { setting "$1/$ATTEMPT" KIND; }

@@ -3,6 +3,16 @@
 
 service_property() { systemctl show -p "$1" --value "$(cluster_unit)"; }
 
+# Starts or restarts k3s, without waiting for it.
+start_k3s() {
+  require_spare
+  if cluster_running; then doing "restarting k3s"; else doing "starting k3s"; fi
+  systemctl stop "$(cluster_unit)"
+  rm -f "$TRIED_TOKEN"
+  forget_failures "$(cluster_unit)"
+  systemctl start --no-block "$(cluster_unit)"
+}
+
 # await_k3s WHAT COMMAND...: waits until the service is up and COMMAND succeeds. COMMAND leaves what it lacks in `missing`.
 await_k3s() {
   local began restarts missing

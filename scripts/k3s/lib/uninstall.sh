@@ -40,7 +40,7 @@ remove_data() {
   if [[ ${DELETE_SNAPSHOTS:-} == true ]]; then
     for folder in "${snapshots[@]}"; do
       if may_delete snapshots "$folder"; then
-        rm -f "$folder"/{etcd-snapshot,on-demand,before-upgrade,before-destroy}-*
+        rm -f "$folder"/{etcd-snapshot,on-demand,before-upgrade,before-rotation,before-destroy}-*
       else
         kept+=("$folder")
       fi
@@ -54,6 +54,8 @@ remove_data() {
         write_file "${kept[-1]}" <"$data/server/$token"
       fi
     done
+    if [[ ${KEEP_TOKEN:-true} == true ]]; then keep_earlier_tokens "$data/server/db/snapshots-earlier-tokens"; fi
+    kept+=("$data/server/db/snapshots-earlier-tokens")
   fi
   for folder in agent data server; do remove_folder "$data/$folder" "${kept[@]}"; done
   remove_if_empty "$data/storage" "$data" "${DEFAULT_DATA_DIR%/*}"

@@ -20,6 +20,9 @@ verify() {
     "Nothing was installed. $remedy"
 }
 
+# Every server must know a new token before the first of them uses it.
+expect_new_tokens
+
 [[ -n $(release_architecture) ]] || fail "k3s has no release for $(uname -m)." "Use an arm64, armv7 or x86-64 host."
 mkdir -p "$(release_folder)"
 cd "$(release_folder)" || exit

@@ -41,17 +41,19 @@ accepts_us() {
   status=$(http_request --cacert "$ca_file" --connect-to "::$(url_host "$join_address"):" --output /dev/null \
     --write-out '%{http_code}' --header @<(credentials "$user" "$BUNDLE/root$ETC/$ROLE-token") \
     "$(server_url localhost)/v1-k3s/$route") || { why_not[$1]="stopped answering" && return 1; }
-  [[ $status != 401 ]] || $joined || fail "The server at $1:6443 refused this node's $ROLE token." \
-    "Set the cluster's own token in the stack config, and run \`pulumi up\` again."
+  [[ $status != 401 ]] || refuser=$1
   why_not[$1]="is not ready (HTTP $status)"
   [[ $status == 200 ]]
 }
 
 find_server() {
-  local server
+  local server refuser=''
   for server in "${others[@]}"; do
     if accepts_us "$server"; then return; fi
   done
+  # While a token is being replaced, one server may refuse what another takes.
+  [[ -z $refuser ]] || $joined || fail "The server at $refuser:6443 refused this node's $ROLE token." \
+    "Set the cluster's own token in the stack config, and run \`pulumi up\` again."
   join_address=
   for server in "${others[@]}"; do missing+="${missing:+; }$server ${why_not[$server]}"; done
   return 1

@@ -5,12 +5,29 @@ source "$BRAMBLE_LIB"
 log=$RUN/reset.log
 
 # A blank host must be given the token itself: k3s does not count a token file here.
-reset() {
+reset_with() {
   local status=0
   (umask 077 && : >"$log")
-  K3S_TOKEN=$(<"$ETC/server-token") timeout --foreground -k 10 "$READY_SECONDS" "$K3S" server --cluster-reset "$@" &>"$log" || status=$?
+  write_file "$RUN/reset-token" <<<"$1"
+  K3S_TOKEN=$1 timeout --foreground -k 10 "$READY_SECONDS" "$K3S" server --cluster-reset --token-file "$RUN/reset-token" "${@:2}" &>"$log" ||
+    status=$?
+  rm "$RUN/reset-token"
   ((status != 124)) || echo "It had not finished after timeouts.readySeconds ($READY_SECONDS)." >>"$log"
   ((status == 0))
+}
+
+# The data may be from before the stack's tokens were replaced. Step 60 then gives it today's.
+reset() {
+  local token
+  while IFS= read -r token; do
+    if reset_with "$token" "$@" </dev/null; then
+      expect_token server "$(password_of "$token")" "$(wanted_token server)"
+      return
+    fi
+    grep -qF 'different token' "$log" || break
+    rm -f "$DATA_DIR/server/db/reset-flag"
+  done < <(tokens_for_reset "$STATE/snapshot-to-restore" | distinct_lines)
+  return 1
 }
 
 restore() {
@@ -25,6 +42,9 @@ restore() {
     rm "$STATE/stale-password"
     fail "k3s could not restore the snapshot:" "$(telling_lines <"$log")" "$remedy"
   fi
+  # Nothing shows which agent token the snapshot has, or which key for Secrets.
+  add_lines "$CHANGING_TOKENS" "server=$(wanted_token server)"
+  rm -f "$SECRETS_KEY_RECORD"
   end_attempt
   rm "$snapshot"
 }

@@ -12,15 +12,11 @@ is_adrift() {
 
 needs_start() {
   ! cluster_running || [[ $(text_of "$RUN/started-with") != "$(start_fingerprint)" ]] ||
-    { ! unattended && renewal_is_due; } || is_adrift
+    { ! unattended && renewal_is_due; } || is_adrift || { tokens_are_changing && runs_with_other_token; }
 }
 
 systemctl is-enabled --quiet "$unit" || systemctl enable --no-reload --quiet "$unit"
 
-if needs_start; then
-  require_spare
-  if cluster_running; then doing "restarting k3s"; else doing "starting k3s"; fi
-  systemctl stop "$unit"
-  forget_failures "$unit"
-  systemctl start --no-block "$unit"
-fi
+record_first_key
+if needs_start; then start_k3s; fi
+if tokens_are_changing; then finish_token_change; fi

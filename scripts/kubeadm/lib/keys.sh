@@ -4,7 +4,10 @@
 
 shared_keys() { printf '%s\n' {ca,front-proxy-ca}.{crt,key} sa.{key,pub}; }
 
-cipher() { openssl enc -aes-256-cbc -pbkdf2 -iter 200000 -a -A -pass "file:$ETC/server-token" "$@"; }
+wanted_token() { cat "$BUNDLE/root$ETC/server-token"; }
+
+# cipher TOKEN [FLAG...]
+cipher() { openssl enc -aes-256-cbc -pbkdf2 -iter 200000 -a -A -pass fd:3 "${@:2}" 3< <(printf '%s\n' "$1"); }
 
 seal_new_keys() {
   local part folder=$RUN/new-keys
@@ -14,19 +17,47 @@ seal_new_keys() {
     kubeadm init phase certs "$part" --cert-dir "$folder" --kubernetes-version "$VERSION" >&2
   done
   kubeadm init phase certs sa --cert-dir "$folder" >&2
-  shared_keys | tar -cz -C "$folder" -T - | cipher | etcd_create keys
+  shared_keys | tar -cz -C "$folder" -T - | cipher "$(wanted_token)" | etcd_create keys
   rm -r "$folder"
+}
+
+# Opens the sealed keys on standard input, into $RUN/keys.tar.gz. Sets `opener` to the token that did: today's, or one
+# that the stack had before.
+open_keys() {
+  local sealed
+  sealed=$(cat)
+  install -m 600 /dev/null "$RUN/keys.tar.gz"
+  while IFS= read -r opener; do
+    # One wrong token in 256 passes the cipher's own check, and gives what is no archive.
+    if cipher "$opener" -d <<<"$sealed" >"$RUN/keys.tar.gz" && gzip --test "$RUN/keys.tar.gz"; then return; fi 2>/dev/null
+  done < <({ known_tokens "$(wanted_token)" && earlier_tokens; } | distinct_lines)
+  fail "The cluster's keys do not open with this stack's token." \
+    "A snapshot opens only with the token of the cluster that took it: check \`token\`."
+}
+
+# Seals etcd's copy with today's token, after a change of the token or the restore of an older snapshot. That is one write,
+# and nothing that runs reads the copy.
+reseal_keys() {
+  local sealed opener
+  is_activating && [[ -e $CHANGING_TOKENS || -s $BUNDLE/earlier-tokens ]] || return 0
+  sealed=$(etcd_get keys)
+  if [[ -n $sealed ]]; then
+    open_keys <<<"$sealed"
+    if [[ $opener != "$(wanted_token)" ]]; then
+      doing "sealing the cluster's keys with the new token"
+      sealed=$(cipher "$(wanted_token)" <"$RUN/keys.tar.gz")
+      printf %s "$sealed" | etcd_ctl put /bramble/keys >/dev/null
+    fi
+    rm "$RUN/keys.tar.gz"
+  fi
+  retire_tokens "$(wanted_token)" ''
 }
 
 # unseal_keys FOLDER, from standard input.
 unseal_keys() {
+  local opener
   install -d -m 700 "$1"
-  install -m 600 /dev/null "$RUN/keys.tar.gz"
-  # One wrong token in 256 passes the cipher's own check, and gives what is no archive.
-  if ! cipher -d >"$RUN/keys.tar.gz" || ! gzip --test "$RUN/keys.tar.gz"; then
-    fail "The cluster's keys do not open with this stack's token." \
-      "A snapshot opens only with the token of the cluster that took it: check \`token\`."
-  fi
+  open_keys
   # shellcheck disable=SC2046  # names without spaces
   tar -xzf "$RUN/keys.tar.gz" -C "$1" $(shared_keys)
   rm "$RUN/keys.tar.gz"

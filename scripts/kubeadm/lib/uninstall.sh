@@ -32,10 +32,11 @@ remove_data() {
   if [[ ${KEEP_DATABASE:-} == true ]]; then keep_database "$DATASTORE" "$SNAPSHOTS"; fi
   if [[ ${DELETE_SNAPSHOTS:-} == true ]]; then
     if may_delete snapshots "$SNAPSHOTS"; then remove_folder "$SNAPSHOTS"; fi
-    rm -f "$SNAPSHOTS"-token-*
+    rm -f "$SNAPSHOTS"-token-* "$SNAPSHOTS-earlier-tokens"
   elif [[ ${KEEP_TOKEN:-true} == true && -f $ETC/server-token ]]; then
     # A snapshot cannot be restored without the token, and a destroyed stack no longer has it.
     write_file "$SNAPSHOTS-token-$(date -u +%Y%m%dT%H%M%SZ)" <"$ETC/server-token"
+    keep_earlier_tokens "$SNAPSHOTS-earlier-tokens"
   fi
   for folder in "$DATASTORE"{,.new} "$DATASTORE"-set-aside-* "$DATASTORE_PKI"; do remove_folder "$folder"; done
   remove_if_empty "$DEFAULT_DATA_DIR"

@@ -3,6 +3,9 @@
 # Also runs at staging.
 source "$BRAMBLE_LIB"
 
+# The token that seals the keys must be noted before step 50 replaces its file.
+if [[ $ROLE == server ]]; then expect_token server "$(text_of "$ETC/server-token")" "$(wanted_token)"; fi
+
 # download URL FILE
 download() {
   fetch_url "$1" "$2" || fail "Could not download $1." "Check the version, and that the host can reach it; or set \`artifacts\`."

@@ -43,3 +43,4 @@ id=$(await "etcd to answer" "$READY_SECONDS" etcd_get id 2>"$RUN/reach.log") || 
   "$(etcd_complaint "$RUN/reach.log")" \
   "Check that it can reach their port 2379, and run \`pulumi up\` again."
 accept_cluster_id "$id"
+reseal_keys

@@ -406,11 +406,43 @@ export const clusterCases = {
       },
     },
   },
-  "another token": {
-    code: "token-changed",
-    cause: (story) => set(story, { token: "AnotherToken" }),
-    refusal: /take `token` out if there was none/,
-    remedies: { "take it out": (story) => delete story.config.token },
+  "a way back to a replaced token": {
+    code: "unfit-new-token",
+    async cause(story) {
+      set(story, { token: "AnotherToken" });
+      await succeed(story);
+      delete story.config.token;
+    },
+    refusal: /give rotate.token a new value[^]*a new password of your own, or to the one in/,
+    remedies: {
+      "ask for a generated one": (story) => story.rotate("token"),
+      "set a new one": (story) => set(story, { token: "AThirdToken" }),
+      "set the servers' one": (story) => set(story, { token: story.world.host("n1").active.tokens.server }),
+    },
+  },
+  "a new token while a server is off": {
+    code: "rotation-needs-all-servers",
+    cause(story) {
+      story.befall("off", "n3");
+      story.rotate("token");
+    },
+    refusal: /Bring that server back first, or delete its entry/,
+    remedies: { "bring it back": mend, "delete its entry": (story) => story.unlist("n3") },
+  },
+  "a new token while a server leaves": {
+    code: "rotation-while-leaving",
+    cause(story) {
+      story.unlist("n3");
+      story.rotate("token");
+    },
+    refusal: /Keep n3 listed as a server for this run, and make that change in the next/,
+    remedies: {
+      async "take two runs"(story) {
+        story.list("n3", "server");
+        await succeed(story);
+        story.unlist("n3");
+      },
+    },
   },
   "another pod range": {
     code: "fixed-value-changed",

@@ -26,4 +26,5 @@ export const unfollowed = {
     "candidates-changed",
     "netboot-over-hosts",
   ],
+  "The remedy is to power netbooted hosts off and on.": ["token-changed"],
 };

@@ -28,6 +28,7 @@ export function takeBackups(world) {
       clusterId: etcd.clusterId,
       nodes: structuredClone(etcd.nodes),
       tokens,
+      firstToken: tokens.server,
       version: settings.VERSION,
     };
   }

@@ -9,6 +9,16 @@ const newServer = [
 ];
 
 export const guards = {
+  "every server knows a new token before one uses it": {
+    unguarded: ["expect_new_tokens"],
+    focus: { ...three, opening: [["newToken"]], kinds: ["kill"], before: ["activate"] },
+    breaks: /Survives a power cut/,
+  },
+  "the server that ran a stage of the Secrets key restarts": {
+    edits: [["servers.find(({ changed }) => changed) ?? ", ""]],
+    focus: { ...three, opening: [["newKey"]], kinds: ["kill"] },
+    breaks: /No data is lost unasked/,
+  },
   "a stack founds once": {
     edits: [
       ["keep: allInputs,", 'keep: ["environment"],'],

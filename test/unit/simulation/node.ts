@@ -2,6 +2,7 @@
 import { splitSetting } from "../../../components/model/settings";
 import { restoreVolumes } from "./backups";
 import { memoised } from "./memo";
+import { retireTokens, runsWithOtherToken } from "./rotation";
 import { sha256 } from "./shortcuts";
 import { noNode } from "./world";
 
@@ -38,6 +39,7 @@ const lastingPart = memoised((input) => {
     settings: values,
     config: textOf("root/etc/rancher/k3s/config.yaml"),
     tokens: { server: tokenOf("server"), agent: tokenOf("agent") },
+    earlierTokens: linesOf(textOf("earlier-tokens")),
     fingerprint: [values.VERSION, ...restartFiles.map(digestOf)].join(),
     facts: { settings, restartFiles, digests: files.map(([, , path]) => digestOf(path)) },
   };
@@ -69,8 +71,14 @@ export function recordAnswer(request, host, settings) {
   for (const key of requests[request]) if (settings[key]) host.answered[key] = settings[key];
 }
 
-export const driftOf = ({ active, running, enabled }) =>
-  active ? [!running && "k3s is not running", !enabled && "k3s is not enabled"].filter(Boolean) : [];
+export const driftOf = ({ active, running, enabled, changing }) =>
+  active
+    ? [
+        !running && "k3s is not running",
+        !enabled && "k3s is not enabled",
+        changing && "a change of its tokens has not finished",
+      ].filter(Boolean)
+    : [];
 
 /** False if the condition has not come to hold in that time. */
 export async function waitFor({ world, host }, seconds, condition) {
@@ -124,7 +132,15 @@ function usePermit(visit) {
   Object.assign(host, { permit: undefined, running: false });
   const snapshot =
     world.storage.cluster ?? world.etcds.findLast(({ clusterId }) => clusterId === host.expectedClusterId);
-  world.commit(permit, visit, () => world.startEtcd(host, { restore: snapshot, reset: host.etcd }[permit]));
+  const { tokens, earlierTokens, settings } = host.active;
+  if (permit === "restore" && snapshot) {
+    if (![tokens.server, ...earlierTokens].includes(snapshot.firstToken))
+      fail("A snapshot opens only with its own cluster's token.");
+    host.changing = { candidates: [snapshot.firstToken], held: [snapshot.firstToken] };
+  }
+  if (permit !== "reset") host.keyRecord = { done: permit === "found" ? settings.SECRETS_KEY : undefined };
+  const earlier = { restore: snapshot, reset: host.etcd }[permit];
+  world.commit(permit, visit, () => world.startEtcd(host, earlier, permit === "restore"));
   if (permit === "reset")
     Object.assign(host, { joined: { address: host.address, members: 1 }, superseded: false });
   if (permit === "restore") delete host.etcd.nodes.get(host.mark.name)?.password;
@@ -134,7 +150,30 @@ async function restartIfNeeded(visit, settings) {
   const { world, host } = visit;
   const isAdrift = host.data === "agent" && !world.registryOf(host)?.nodes.has(host.mark.name);
   host.enabled = true;
-  if (host.running && host.startedWith === host.active.fingerprint && !isAdrift) return;
+  const changesTokens =
+    settings.DIGEST === host.active.digest && host.changing && host.active.settings.ROLE === "server";
+  const isCurrent =
+    host.startedWith === host.active.fingerprint && !(changesTokens && runsWithOtherToken(host));
+  if (!host.running || !isCurrent || isAdrift) await restart(visit, settings);
+  if (changesTokens) await finishTokenChange(visit, settings);
+}
+
+async function finishTokenChange(visit, settings) {
+  const { world, host } = visit;
+  const awaitApi = async () =>
+    (await waitFor(visit, 30, () => world.serves(host))) ||
+    fail("After timeouts.readySeconds, its API does not work.", again);
+  await awaitApi();
+  if (runsWithOtherToken(host)) {
+    world.commit("reseal", visit, () => (host.etcd.sealedWith = host.active.tokens.server));
+    await restart(visit, settings);
+    await awaitApi();
+  }
+  if (host.changing) retireTokens(host);
+}
+
+export async function restart(visit, settings) {
+  const { world, host } = visit;
   requireSpare(visit, settings);
   if (host.running) world.commit("restart", visit, () => (host.running = false));
   await waitFor(visit, 20, () => false);

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { checkPatches } from "./patching";
 import { homeAddress } from "./world";
+import { canStart } from "./rotation";
 
 export class Violation extends Error {}
 
@@ -85,6 +86,26 @@ function movesLoseNothing(story) {
     must(promise, serving.length > 0, `${name}'s data was set aside while no etcd had a quorum`);
 }
 
+/** Wherever a rotation breaks off, a power cut must lock no server out, and no Secret may be out of reach. */
+function rotationIsSafe(story, { before }) {
+  const { world, config, struck } = story;
+  must(
+    "No data is lost unasked",
+    !world.deeds.some(({ hidSecrets }) => hidSecrets),
+    "a server cannot read a Secret",
+  );
+  if (struck.some(({ kind }) => kind !== "kill")) return;
+  const resealed = deedsOf(story, "reseal").map(({ host }) => host.etcd);
+  for (const host of before.couldStart.filter(
+    ({ etcd, member }) => etcd && resealed.includes(etcd) && etcd.members.includes(member),
+  ))
+    must(
+      "Survives a power cut",
+      config.nodes[host.name]?.role !== "server" || canStart(host),
+      `${host.name} could not start`,
+    );
+}
+
 /** For each kind of deed, the actions in a host's plan of which one must have announced it. */
 const foretoldBy = {
   found: ["found"],
@@ -104,8 +125,14 @@ function previewWasTrue(story) {
   for (const deed of deedsOf(story, "reset")) foretold(/etcd will be reset/, deed);
   for (const deed of deedsOf(story, "restore")) foretold(/will be restored/, deed);
   if (story.struck.length > 0) return;
+  // A restore ends with a restart if its snapshot has an earlier token. The cluster was down anyway.
+  const [restore] = deedsOf(story, "restore");
+  const endsRestore = story.world.deeds.find(
+    ({ kind, host }, index, deeds) =>
+      kind === "restart" && host === restore?.host && deeds[index - 1].kind === "reseal",
+  );
   for (const deed of deedsOf(story, ...Object.keys(foretoldBy)).filter(
-    ({ name }) => story.config.nodes[name],
+    (deed) => story.config.nodes[deed.name] && deed !== endsRestore,
   )) {
     const { actions } = story.run.plan.hosts.find(({ name }) => name === deed.name);
     const isPlanned = actions.some(({ kind }) => foretoldBy[deed.kind].includes(kind));
@@ -116,9 +143,20 @@ function previewWasTrue(story) {
     );
   }
   for (const deed of deedsOf(story, "restart", "reboot"))
-    if (deed.lostQuorum && !hasHiddenPartition(story)) foretold(/The API is down while/, deed);
+    if (deed.lostQuorum && deed !== endsRestore && !hasHiddenPartition(story))
+      foretold(/The API is down while/, deed);
   for (const deed of deedsOf(story, "evict"))
     if (deed.wasServing) foretold(new RegExp(`(${deed.name}|no longer listed).* will leave etcd`), deed);
+}
+
+function hasOnlyTodaysSecrets({ etcd, accepts, active: { tokens }, loadedKeys }, { rotate }) {
+  const isRotated = rotate?.secretsKey === undefined || `${loadedKeys}` === etcd.secretsKey;
+  return (
+    isRotated &&
+    etcd.sealedWith === tokens.server &&
+    accepts.server === tokens.server &&
+    accepts.agent === tokens.agent
+  );
 }
 
 /** The nodes that the run could visit, and that are not as the config has them. */
@@ -133,6 +171,7 @@ function notAsDeclared({ world, config }) {
       host.startedWith === fingerprint &&
       host.data === (role === "server" ? "etcd" : "agent") &&
       settings.VERSION === config.version &&
+      (role !== "server" || hasOnlyTodaysSecrets(host, config)) &&
       /max-pods=\d+/.exec(text)?.[0] === maxPods;
     return isRight ? [] : name;
   });
@@ -164,6 +203,7 @@ export function checkRun(story, command) {
   nothingErasedUnasked(story);
   movesLoseNothing(story);
   quorumKept(story);
+  rotationIsSafe(story, command);
   previewWasTrue(story);
   checkPatches(story, must);
   if (story.struck.length > 0) return;

@@ -58,6 +58,8 @@ const remedies = [
   [/Bring one back, or take the setting out/, (story) => delete story.config.restore],
   [/Put (n\d(?:, n\d)*) back in `nodes`/, listAsServers],
   [/would cost etcd its quorum: another server is down/, deleteSilentNodes],
+  [/Keep (n\d(?:, n\d)*) listed as a server for this run/, listAsServers],
+  [/give rotate\.(\w+) a new value/, (story, key) => story.rotate(key)],
   [/Leave (n\d(?:, n\d)*) a server for this run/, listAsServers],
   [
     /a member again that an earlier run removed[^]*name one that is left/,

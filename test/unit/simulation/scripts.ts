@@ -5,6 +5,7 @@ import { backupScripts } from "./backups";
 import * as node from "./node";
 import { afterPatch, patch } from "./patching";
 import { again, fail, isInUse, isOurs } from "./node";
+import { expectNewTokens, keyFacts, rotationFacts, runStage } from "./rotation";
 
 /** A script that begins with `require_ours`. */
 const onOurs = (script) => (visit, settings) => {
@@ -104,6 +105,7 @@ function survey(visit, settings) {
     rebootDue: node.isDue("reboot", host, settings),
     patchDue: node.isDue("patch", host, settings),
     removals: host.removals,
+    ...rotationFacts(host),
     ...host.moreFacts?.(),
   });
 }
@@ -147,6 +149,9 @@ async function apply(visit, settings) {
   else requireInPlace(host);
   if (!host.active)
     for (const request of ["patch", "reboot"]) node.recordAnswer(request, host, staged.settings);
+  expectNewTokens(host, staged);
+  if (staged.settings.ROLE === "agent")
+    Object.assign(host, { changing: undefined, retired: undefined, keyRecord: undefined });
   if (host.applied) host.previous = host.active;
   Object.assign(host, { active: staged, applied: false, decommissioned: false });
   try {
@@ -226,7 +231,10 @@ export const scripts = {
       : { openPort: hears(world, host, ADDRESS) ? "6443" : "" },
   receive,
   settle() {},
-  prepare: onOurs(async ({ world }) => void (await world.pass(10))),
+  prepare: onOurs(async ({ world, host }) => {
+    if (!world.unguarded.includes("expect_new_tokens")) expectNewTokens(host, host.staged);
+    await world.pass(10);
+  }),
   activate: onOurs(activate),
   identify: ({ host }, { OWNER }) => ({
     owner: host.mark?.owner ?? "",
@@ -256,6 +264,24 @@ export const scripts = {
       : fail("Its etcd is stopped, or has no quorum.");
   }),
   "read-tokens": ({ host }) => host.active.tokens,
+  "read-secrets-key": onOurs((visit, settings) =>
+    visit.host.keyRecord?.done === settings.ASKED
+      ? { finished: true }
+      : withApi(120, () => keyFacts(visit.host, settings.ASKED))(visit, settings),
+  ),
+  "record-secrets-key": onOurs(({ host }, { ASKED, OLD_KEYS, DONE }) => {
+    host.keyRecord = DONE === "true" ? { done: ASKED } : { asked: ASKED, oldKeys: OLD_KEYS };
+  }),
+  "change-secrets-key": withApi(120, (visit, { STAGE }) =>
+    visit.world.commit("key-stage", visit, () => {
+      const complaint = runStage(visit, STAGE);
+      if (complaint) fail(complaint, again);
+    }),
+  ),
+  "restart-node": onOurs(async (visit, settings) => {
+    await node.restart(visit, settings);
+    await node.awaitReady(visit);
+  }),
   "upload-snapshot": onOurs(() => {}),
   "read-kubeconfig": onOurs(() => ({ kubeconfig })),
   "rerun-steps": onOurs((visit) => {

@@ -37,6 +37,9 @@ const actions = {
   patchOne: (story, name) => requestOf(story, name, "patch"),
   rebootOne: (story, name) => requestOf(story, name, "reboot"),
   unpatch: (story) => delete story.config.patch,
+  newToken: (story) => story.rotate("token"),
+  newAgentToken: (story) => story.rotate("agentToken"),
+  newKey: (story) => story.rotate("secretsKey"),
   survivor: (story, survivor) => (story.config.restore = { survivor }),
   snapshot: (story) => (story.config.restore = { snapshot: snapshotFile }),
   export: (story) => story.run?.succeeded && story.state.commands["cluster-found"] && story.exportState(),
@@ -85,10 +88,16 @@ const moves = {
   }),
 };
 
+function newStory(product, layout) {
+  const story = new Story(product, layouts[layout]);
+  story.config.serverConfig = { "secrets-encryption": true };
+  return story;
+}
+
 /** Every story of one layout would build its cluster in the same way, so that run is played, and checked, once. */
 const buildsOf = perObject((product) =>
   memoised(async (layout) => {
-    const story = new Story(product, layouts[layout]);
+    const story = newStory(product, layout);
     await story.up();
     story.exportState();
     return story;
@@ -97,7 +106,7 @@ const buildsOf = perObject((product) =>
 
 /** Plays a story, ends its faults, and has its user follow the remedies to a healthy cluster. */
 export async function play(product, { layout, built, events }, unguarded = []) {
-  const story = built ? (await buildsOf(product)(layout)).fork() : new Story(product, layouts[layout]);
+  const story = built ? (await buildsOf(product)(layout)).fork() : newStory(product, layout);
   story.world.unguarded = unguarded;
   try {
     for (const [kind, ...args] of events)
@@ -129,7 +138,9 @@ const visits = [
 const everything = [...Object.keys(actions).filter((kind) => kind !== "up"), ...Object.keys(faults), "crash"];
 
 const withoutArguments =
-  "upgrade reboot patch unpatch shutdown snapshot export import replace renumber mend kill crash".split(" ");
+  "upgrade reboot newToken newAgentToken newKey patch unpatch shutdown snapshot export import replace renumber mend kill crash".split(
+    " ",
+  );
 
 /**
  * After those of the `opening`, events of these kinds, on the first `hosts` hosts. Faults come "between" runs,

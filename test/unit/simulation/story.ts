@@ -2,6 +2,7 @@
 import { Clock } from "./clock";
 import { copyOf, emptyState, Run } from "./engine";
 import { checkRun, seemsOff } from "./promises";
+import { canStart } from "./rotation";
 import { World } from "./world";
 
 const sshFault = (condition) => (story, name) => (story.world.host(name).ssh = condition);
@@ -90,7 +91,13 @@ export class Story {
 
   /** A change that restarts every node. */
   configure(maxPods) {
-    this.config.serverConfig = this.config.agentConfig = { "kubelet-arg": [`max-pods=${maxPods}`] };
+    this.config.agentConfig = { "kubelet-arg": [`max-pods=${maxPods}`] };
+    this.config.serverConfig = { ...this.config.serverConfig, ...this.config.agentConfig };
+  }
+
+  /** Gives `rotate.KEY` a value that it has never had. */
+  rotate(key) {
+    this.config.rotate = { ...this.config.rotate, [key]: this.world.newId() };
   }
 
   befall(kind, ...names) {
@@ -128,7 +135,8 @@ export class Story {
     const owned = world.hosts.filter((host) => host.mark && state.commands["cluster-enrol"]);
     const serving = world.hosts.filter(world.serves);
     const withinReach = serving.filter((host) => !seemsOff(host)).map(({ etcd }) => etcd);
-    const before = { founded, owned, serving, withinReach };
+    const couldStart = world.hosts.filter((host) => host.etcd && canStart(host));
+    const before = { founded, owned, serving, withinReach, couldStart };
     product.story = this;
     this.run = new Run({ product, clock, state, env, replace, newPassword });
     this.#waiting = during.map((each) => ({ skip: 0, ...each }));

@@ -1,4 +1,5 @@
 // Five hosts, the network between them, and what k3s and etcd do on them by themselves.
+import { loadSecrets, sealOf, secretsAreReadable } from "./rotation";
 
 export const names = ["n1", "n2", "n3", "n4", "n5"];
 
@@ -33,6 +34,12 @@ export const noNode = () => ({
   running: false,
   startedWith: undefined,
   startedAs: undefined,
+  /** These are rotation.ts's. */
+  changing: undefined,
+  retired: undefined,
+  lockedOut: false,
+  accepts: undefined,
+  keyRecord: undefined,
 });
 
 export class World {
@@ -72,8 +79,8 @@ export class World {
   /** The hosts on which a member of this etcd runs, at the address that the others know. */
   livingMembers = (etcd) =>
     this.hosts.filter(
-      ({ running, member, address, etcd: held }) =>
-        running && held === etcd && etcd.members.includes(member) && member.address === address,
+      ({ running, lockedOut, member, address, etcd: held }) =>
+        running && !lockedOut && held === etcd && etcd.members.includes(member) && member.address === address,
     );
 
   /** The members that reach a majority, any of which could lead. */
@@ -93,10 +100,13 @@ export class World {
   serverFor(host) {
     const clusterId = host.clusterId ?? host.expectedClusterId;
     const told = host.active.runtimeSettings.SERVERS.split(" ");
+    const { ROLE } = host.active.settings;
+    const wanted = host.data === "etcd" || ROLE === "server" ? "etcd" : "agent";
     return this.hosts.find(
       (other) =>
         (told.includes(other.address) || host.data !== "none") &&
         other.clusterId === clusterId &&
+        (host.data === wanted || other.accepts?.[ROLE] === host.active.tokens[ROLE]) &&
         this.linked(host, other) &&
         this.serves(other),
     );
@@ -118,10 +128,10 @@ export class World {
     );
 
   /** Makes the host the only member of a new etcd, which has the Nodes of `earlier`. */
-  startEtcd(host, earlier) {
+  startEtcd(host, earlier, isRestore = false) {
     const clusterId = earlier?.clusterId ?? `authority-${this.newId()}`;
     const etcd = { owner: host.mark.owner, clusterId, members: [], nodes: structuredClone(earlier?.nodes) };
-    etcd.nodes ??= new Map();
+    Object.assign(etcd, { nodes: etcd.nodes ?? new Map() }, sealOf(host, earlier, isRestore));
     etcd.revision = host.revision ?? 0;
     this.etcds.push(etcd);
     this.#addMember(host, etcd);
@@ -131,6 +141,7 @@ export class World {
     const member = { name: host.mark.name, id: `${host.mark.name}-${this.newId()}`, address: host.address };
     etcd.members.push(member);
     Object.assign(host, { data: "etcd", etcd, member, clusterId: etcd.clusterId, revision: etcd.revision });
+    loadSecrets(host);
   }
 
   /** A client writes to each etcd that serves. A member that does not serve misses the write. */
@@ -143,6 +154,7 @@ export class World {
   /** Lets every k3s that runs join and register, as far as it can. */
   settle() {
     for (const host of this.hosts.filter(({ running }) => running)) {
+      if (host.lockedOut) loadSecrets(host);
       const wanted = host.startedAs === "server" ? "etcd" : "agent";
       if (host.data !== wanted && host.data !== "etcd") this.#join(host, wanted);
       if (!host.registered) this.#register(host);
@@ -181,6 +193,7 @@ export class World {
       startedWith: fingerprint,
       startedAs: settings.ROLE,
     });
+    loadSecrets(host);
     this.settle();
   }
 
@@ -214,6 +227,19 @@ export class World {
     const lostQuorum = hadQuorum && !this.hasQuorum(etcd);
     const serving = this.etcds.filter(this.hasQuorum);
     const off = this.hosts.filter(({ on }) => !on);
-    this.deeds.push({ kind, host, name, began, ...before, lostQuorum, serving, off, missed, beside });
+    const hidSecrets = kind === "key-stage" && !secretsAreReadable(this, etcd);
+    this.deeds.push({
+      kind,
+      host,
+      name,
+      began,
+      ...before,
+      lostQuorum,
+      hidSecrets,
+      serving,
+      off,
+      missed,
+      beside,
+    });
   }
 }

@@ -1,0 +1,66 @@
+import { Failure } from "../base/findings";
+import { progress } from "../base/progress";
+import { nextKeyStep } from "../plan/secrets-key";
+import type { Target } from "../remote/target";
+import { visit } from "../remote/visit";
+import type { Jobs, Shown } from "./jobs";
+import { partitionAround } from "./partition";
+
+/** Enough for the rest of an earlier rotation, a whole one, and a stage that must be repeated. */
+const mostStages = 7;
+
+const readKeys = async (server: Target, ASKED: string) => ({
+  name: server.name,
+  ...(await visit(server, "read-secrets-key", { ASKED })),
+});
+
+/** Replaces the key that encrypts Secrets, unless that has been done for this value. It goes on where a run broke off. */
+export async function rotateKey(
+  { servers }: Jobs["rotate-key"],
+  { asked }: Shown["rotate-key"],
+): Promise<void> {
+  const record = (server: Target, oldKeys: string[], DONE: boolean) =>
+    visit(server, "record-secrets-key", { ASKED: asked, OLD_KEYS: oldKeys.join(" "), DONE });
+  const readAll = () => Promise.all(servers.map((server) => readKeys(server, asked)));
+
+  const answers = await Promise.allSettled(servers.map((server) => readKeys(server, asked)));
+  const known = answers.flatMap((answer) => (answer.status === "fulfilled" ? [answer.value] : []));
+  if (known.some(({ finished }) => finished)) {
+    // A server that has joined since must know too, for when the others are gone.
+    const untold = servers.filter((server) =>
+      known.some(({ name, finished }) => name === server.name && !finished),
+    );
+    for (const server of untold) await record(server, [], true);
+    return;
+  }
+
+  let states = known.length === servers.length ? known : await readAll();
+  const [first] = servers as [Target];
+  let oldKeys = states.find((state) => state.oldKeys)?.oldKeys.split(" ");
+  if (!oldKeys) {
+    const { file } = await visit(first, "take-snapshot", { NAME: "before-rotation", FETCH: false });
+    progress(`snapshot on ${first.name}: ${file}`);
+    oldKeys = [...new Set(states.flatMap(({ keys }) => keys))];
+  }
+  for (const server of servers) await record(server, oldKeys, false);
+
+  for (let steps = 0; steps < mostStages * (servers.length + 1); steps++) {
+    const step = nextKeyStep(states, oldKeys);
+    if (step === "done") {
+      for (const server of servers) await record(server, [], true);
+      return progress("every Secret is encrypted with the new key, and the old key is gone");
+    }
+    if ("run" in step) {
+      await visit(first, "change-secrets-key", { STAGE: step.run });
+    } else {
+      const server = servers.find(({ name }) => name === step.restart) as Target;
+      progress(`${server.name}: restarting, to load the keys for Secrets`);
+      await visit(server, "restart-node", { PARTITION: (await partitionAround(server, servers)) ?? "" });
+    }
+    states = await readAll();
+  }
+  throw new Failure(
+    "The servers do not keep the new key for Secrets when they restart. No Secret is lost.",
+    "See `journalctl -u k3s` on the servers, then run `pulumi up` again.",
+  );
+}

@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# The keys with which k3s encrypts Secrets. components/plan/secrets-key.ts has the order of the stages.
+
+# Exists from a stage until the next start. It has the time of the keys that the stage replaced.
+export KEYS_CHANGED=$STATE/secrets-key-changed
+
+secrets_key_stamp() { cat "$DATA_DIR/server/cred/encryption-state.json"; }
+
+secrets_key_names() { grep -oE '"name": ?"[^"]+"' "$DATA_DIR/server/cred/encryption-config.json" | cut -d'"' -f4; }
+
+secrets_key_is_loaded() { [[ ! -e $KEYS_CHANGED ]]; }
+
+# For the launcher. A stage writes its files before etcd, and k3s exits if they are newer than etcd's copy. With their
+# earlier time, k3s takes etcd's copy instead. That has every key in use: no stage needs a key that an earlier one lacks.
+yield_keys_to_datastore() {
+  touch --no-create --reference "$KEYS_CHANGED" "$DATA_DIR"/server/cred/encryption-{config,state}.json
+  sync -f "$DATA_DIR/server"
+  rm "$KEYS_CHANGED"
+}
+
+# A cluster's first key is as new as any.
+record_first_key() {
+  [[ -z ${SECRETS_KEY:-} || $(attempt_in "$DATA_DIR") != found ]] || write_lines "$SECRETS_KEY_RECORD" 600 "DONE=$SECRETS_KEY"
+}
+
+# Each server tells the cluster its stage some time after it has started, and k3s runs the next only once they agree.
+servers_agree_on_keys() {
+  local stamp
+  stamp=$(secrets_key_stamp)
+  said=$("$K3S" secrets-encrypt status --data-dir "$DATA_DIR" --output json 2>&1) &&
+    [[ ${said//[[:space:]]/} == *"\"stage\":\"${stamp%-*}\""*'"hashmatch":true'* ]]
+}
+
+# stage_is_saved STAGE: whether etcd has it. The last stage runs in the background, and its name grows when it ends.
+stage_is_saved() {
+  local stamp
+  stamp=$(secrets_key_stamp)
+  [[ $stamp == "$1"* && $(http_request --fail --cacert "$DATA_DIR/server/tls/server-ca.crt" \
+    --header @<(credentials server "$DATA_DIR/server/token") "$(server_url 127.0.0.1)/v1-k3s/server-bootstrap") == *"$(printf %s "$stamp" | base64 -w0)"* ]]
+}
+
+change_secrets_key() {
+  local said began
+  began=$(($(date +%s) - 1))
+  await "the servers to agree on their keys" 120 servers_agree_on_keys ||
+    fail "k3s says that the servers do not agree on their keys for Secrets:" "$said" \
+      "If it names a server that is gone, delete that Node with kubectl. Then run \`pulumi up\` again."
+  touch --reference "$DATA_DIR/server/cred/encryption-config.json" "$KEYS_CHANGED"
+  sync -f "$KEYS_CHANGED"
+  case $1 in
+    prepare) doing "adding a new key for Secrets" ;;
+    rotate) doing "making the new key the one that encrypts" ;;
+    reencrypt) doing "encrypting every Secret with the new key" ;;
+  esac
+  said=$("$K3S" secrets-encrypt "$1" --data-dir "$DATA_DIR" 2>&1) ||
+    fail "\`k3s secrets-encrypt $1\` failed:" "$said" "$(log_excerpt k3s.service "$began" | redact)" "No Secret is lost. Run \`pulumi up\` again."
+  await "k3s to finish that" "$READY_SECONDS" stage_is_saved "$1" ||
+    fail "\`k3s secrets-encrypt $1\` had not finished after timeouts.readySeconds ($READY_SECONDS). No Secret is lost." \
+      "See \`kubectl get events\`, or raise that timeout if there are thousands of Secrets. Then run \`pulumi up\` again."
+}
+
+restart_node() {
+  start_k3s
+  await_k3s "the node to be Ready" has_api_and_is_ready
+  sync -f "$DATA_DIR/server"
+}
+
+has_api_and_is_ready() {
+  # shellcheck disable=SC2034  # for node_is
+  local node
+  node_has_reported "$RUN/started-with" && node_is Ready && has_api
+}

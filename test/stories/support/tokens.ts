@@ -1,0 +1,39 @@
+import * as lab from "../../lab/client";
+import { on } from "./hosts";
+
+/** The tokens that a k3s server has been given. */
+export async function tokensOn(host) {
+  const read = (kind) => on(host, `cat /etc/rancher/k3s/${kind}-token`);
+  return { server: await read("server"), agent: await read("agent") };
+}
+
+/** The HTTP statuses with which a k3s server answers a joining server, and a joining agent, that show those tokens. */
+export function answersTo(host, { server, agent }) {
+  const ask = async (user, token, route) => {
+    const header = `Authorization: Basic ${Buffer.from(`${user}:${token}`).toString("base64")}`;
+    const url = `https://${lab.address(host)}:6443/v1-k3s/${route}`;
+    const curl = [
+      "curl",
+      "-sk",
+      "--max-time",
+      "20",
+      "-o",
+      "/dev/null",
+      "-w",
+      "%{http_code}",
+      "-H",
+      "@-",
+      url,
+    ];
+    return Number((await lab.run(curl, { input: header })).stdout);
+  };
+  return Promise.all([ask("server", server, "server-bootstrap"), ask("node", agent, "config")]);
+}
+
+/** Cuts the power of all the hosts, and waits until each is Ready again by itself. */
+export async function cutPower(hosts) {
+  await Promise.all(hosts.map((host) => lab.off(host)));
+  await Promise.all(hosts.map((host) => lab.on(host)));
+  // The unit ends once the node is Ready.
+  await Promise.all(hosts.map((host) => on(host, "systemctl start k3s-bootstrap")));
+}

@@ -1,0 +1,90 @@
+// Tokens and the key for Secrets, on a simulated server: scripts/lib/rotation.sh, and k3s's tokens.sh and secrets-key.sh.
+import { createHash } from "node:crypto";
+
+const firstKeys = { stage: "start", keys: ["first"] };
+
+/** What a new etcd has of these. A snapshot is the oldest that the cluster has, and a reset keeps what there is. */
+export function sealOf(host, earlier, isRestore) {
+  const firstToken = earlier?.firstToken ?? host.active.tokens.server;
+  const { sealedWith, keyState, secretsKey } = (!isRestore && earlier) || {};
+  return {
+    firstToken,
+    sealedWith: sealedWith ?? firstToken,
+    keyState: keyState ?? firstKeys,
+    secretsKey: secretsKey ?? "first",
+  };
+}
+
+/** Step 28. */
+export function expectNewTokens(host, { settings, tokens }) {
+  const held = host.active?.tokens;
+  if (settings.ROLE !== "server" || host.data !== "etcd" || !held) return;
+  for (const kind of ["server", "agent"].filter((each) => held[each] && held[each] !== tokens[each])) {
+    const changing = (host.changing ??= { candidates: [], held: [] });
+    changing.held.push(held[kind]);
+    if (kind === "server") changing.candidates.push(held.server, tokens.server);
+  }
+}
+
+/** Whether one of the tokens that the launcher tries opens the server's etcd. */
+export const canStart = ({ etcd, active, changing }) =>
+  [active.tokens.server, ...(changing?.candidates ?? [])].includes(etcd.sealedWith);
+
+/** What a server takes from its config and from etcd when it starts. One that is locked out keeps trying. */
+export function loadSecrets(host) {
+  const { etcd } = host;
+  host.lockedOut = etcd !== undefined && !canStart(host);
+  if (!etcd || host.lockedOut) return;
+  const accepts = { server: etcd.sealedWith, agent: host.active.tokens.agent };
+  Object.assign(host, {
+    accepts,
+    keyState: etcd.keyState,
+    loadedKeys: etcd.keyState.keys,
+    keysChanged: false,
+  });
+}
+
+export const runsWithOtherToken = (host) =>
+  host.data === "etcd" && host.accepts?.server !== host.active.tokens.server;
+
+export function retireTokens(host) {
+  const replaced = host.changing.held.filter((token) => !Object.values(host.active.tokens).includes(token));
+  Object.assign(host, { retired: [...(host.retired ?? []), ...replaced], changing: undefined });
+}
+
+export const rotationFacts = ({ retired = [], keyRecord }) => ({
+  retiredTokens: retired.map((token) => createHash("sha256").update(token).digest("hex")),
+  keyRotatedFor: keyRecord?.done,
+});
+
+const stampOf = ({ keyState }) => `${keyState.stage}-${keyState.keys}`;
+
+export const keyFacts = (host, asked) => ({
+  changed: host.keysChanged,
+  oldKeys: host.keyRecord?.asked === asked ? host.keyRecord.oldKeys : "",
+  stamp: stampOf(host),
+  keys: host.keyState.keys,
+});
+
+/** Runs a stage, and gives k3s's complaint if it refuses. */
+export function runStage({ world, host }, stage) {
+  const { etcd, keyState } = host;
+  const { keys } = keyState;
+  if (world.hosts.some((other) => etcd.members.includes(other.member) && stampOf(other) !== stampOf(host)))
+    return "hash does not match";
+  if (stage === "reencrypt") etcd.secretsKey = host.loadedKeys[0];
+  host.keysChanged = true;
+  etcd.keyState = host.keyState = {
+    prepare: { stage, keys: [...keys, `key${world.newId()}`] },
+    rotate: { stage, keys: [keys.at(-1), ...keys.slice(0, -1)] },
+    reencrypt: { stage: "reencrypt_finished", keys: keys.slice(0, -1) },
+  }[stage];
+  return undefined;
+}
+
+/** Whether every server that works, and any that starts now, can read what any of them has written. */
+export function secretsAreReadable(world, etcd) {
+  const loaded = world.livingMembers(etcd).map(({ loadedKeys }) => loadedKeys);
+  const inUse = [etcd.secretsKey, ...loaded.map(([first]) => first)];
+  return [etcd.keyState.keys, ...loaded].every((keys) => inUse.every((key) => keys.includes(key)));
+}
