@@ -32,9 +32,7 @@ describe("bramble eeprom", function () {
   const become = (model, chip, config) =>
     on(
       host,
-      `mountpoint -q /sys/firmware && umount /sys/firmware
-      mount -t tmpfs tmpfs /sys/firmware
-      mkdir -p ${tree}/chosen/bootloader
+      `mkdir -p ${tree}/chosen/bootloader
       printf '%s\\0' '${model}' >${tree}/model
       printf '%s\\0' raspberrypi,board brcm,${chip} >${tree}/compatible
       printf '%s\\0' 100000009ffefdef >${tree}/serial-number
@@ -49,6 +47,8 @@ describe("bramble eeprom", function () {
     installTerminal();
     fs.writeFileSync(passwordFile, lab.sudoPassword, { mode: 0o600 });
     await on(host, "mkdir -p /var/lib/eeprom /boot/firmware");
+    // A container's /sys is a tmpfs of its own, with some of the kernel's folders mounted in it.
+    await on(host, "test $(stat -f -c %T /sys) = tmpfs; mount -o remount,rw /sys");
   });
   after(() => fs.rmSync(folder, { recursive: true }));
 
@@ -65,7 +65,8 @@ describe("bramble eeprom", function () {
     const images = "/usr/lib/firmware/raspberrypi/bootloader/default";
     await on(
       host,
-      `install /dev/stdin /usr/bin/rpi-eeprom-config
+      `cat >/usr/bin/rpi-eeprom-config
+      chmod +x /usr/bin/rpi-eeprom-config
       ln /usr/bin/rpi-eeprom-config /usr/bin/rpi-eeprom-update
       mkdir -p ${images}
       echo 'BUILD_TIMESTAMP=1779000000 MFG_VER: 1' >${images}/pieeprom-2026-05-17.bin`,
