@@ -6,6 +6,10 @@ import { questionSeconds, visit } from "../remote/visit";
 import type { LiveMetadata, LiveObject } from "../workloads/live";
 import { groupOf, type KubeObject } from "../workloads/objects";
 
+interface Groups {
+  groups: { name: string; versions: { groupVersion: string }[] }[];
+}
+
 interface Kinds {
   resources: { name: string; kind: string; namespaced: boolean }[];
 }
@@ -32,19 +36,26 @@ async function read<T>(server: Target, paths: string[], metadataOnly = false): P
   });
 }
 
-const rootOf = (object: KubeObject): string => `/${groupOf(object) ? "apis" : "api"}/${object.apiVersion}`;
-
 /** The path of the list that each object would be in, or undefined where the cluster has no such kind. */
 async function listsOf(server: Target, objects: KubeObject[]): Promise<(string | undefined)[]> {
-  const roots = [...new Set(objects.map(rootOf))];
+  const [apis] = objects.some(groupOf) ? await read<Groups>(server, ["/apis"]) : [];
+  // Any version that has the kind will do. The cluster may not serve the one that the file names.
+  const rootsOf = (object: KubeObject): string[] =>
+    groupOf(object)
+      ? (apis?.groups.find(({ name }) => name === groupOf(object))?.versions ?? []).map(
+          ({ groupVersion }) => `/apis/${groupVersion}`,
+        )
+      : ["/api/v1"];
+  const roots = [...new Set(objects.flatMap(rootsOf))];
   const served = await read<Kinds>(server, roots);
   return objects.map((object) => {
-    const root = rootOf(object);
-    const kind = served[roots.indexOf(root)]?.resources.find(
-      ({ name, kind }) => kind === object.kind && !name.includes("/"),
-    );
     const namespace = encodeURIComponent(object.metadata.namespace || "default");
-    return kind && `${root}${kind.namespaced ? `/namespaces/${namespace}` : ""}/${kind.name}`;
+    const lists = rootsOf(object).flatMap((root) =>
+      (served[roots.indexOf(root)]?.resources ?? [])
+        .filter(({ name, kind }) => kind === object.kind && !name.includes("/"))
+        .map(({ name, namespaced }) => `${root}${namespaced ? `/namespaces/${namespace}` : ""}/${name}`),
+    );
+    return lists[0];
   });
 }
 

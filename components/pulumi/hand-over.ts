@@ -42,9 +42,24 @@ const readRelease = (
     { ...options, id: `${namespace}/${name}`, additionalSecretOutputs: ["values", "manifest"] },
   );
 
+const chartWords = ({ name }: { name: string }): string => `the chart ${name}`;
+
+async function tell(parent: pulumi.Resource, count: number, charts: string[], missing: string[]): Promise<void> {
+  const list = new Intl.ListFormat("en");
+  const found = [...(count > 0 ? [count === 1 ? "1 object" : `${count} objects`] : []), ...charts];
+  if (found.length > 0)
+    await pulumi.log.info(`Bramble lets go of ${list.format(found)}, and leaves all of it running as it is.`, parent);
+  if (missing.length > 0)
+    await pulumi.log.warn(
+      `The cluster does not have ${list.format(missing)}, which \`handOver\` names.\n` +
+        "If Bramble deployed one under another name or namespace, this run deletes that. Put the name back first.",
+      parent,
+    );
+}
+
 /** A read fails if there is nothing to read, so this asks the cluster first. */
 async function readAll(context: Prepared, options: pulumi.CustomResourceOptions): Promise<pulumi.Resource[]> {
-  const { name, spec, handedOver } = context;
+  const { name, spec, handedOver, parent } = context;
   const findServer = pulumi.runtime.isDryRun() ? serverWorkingNow : workingServer;
   const { server } = await findServer(serverTargets(context));
   const charts = Object.entries(spec.charts)
@@ -54,6 +69,11 @@ async function readAll(context: Prepared, options: pulumi.CustomResourceOptions)
     findObjects(server, handedOver),
     findReleases(server, charts),
   ]);
+  const missing = [
+    ...handedOver.filter((_, index) => !found[index]).map((object) => `${object.kind} ${nameOf(object)}`),
+    ...charts.filter((chart) => !releases.includes(chart)).map(chartWords),
+  ];
+  await tell(parent, found.filter(Boolean).length, releases.map(chartWords), missing);
   return [
     ...handedOver.flatMap((object, index) => {
       const live = found[index];
@@ -82,26 +102,16 @@ async function readInPreview(
   return [];
 }
 
-function wordsFor({ spec, handedOver: { length } }: Prepared): string {
-  const objects = length > 0 ? [length === 1 ? "1 object" : `${length} objects`] : [];
-  const named = new Intl.ListFormat("en").format([
-    ...objects,
-    ...spec.handOver.charts.map((name) => `the chart ${name}`),
-  ]);
-  return `Bramble lets go of ${named}, and leaves all of it running as it is.`;
-}
-
 /** `ready` is known once the nodes are done. Returns the resources that are made last. */
 export async function handOver(
   context: Prepared,
   options: pulumi.CustomResourceOptions,
   ready: pulumi.Output<unknown>,
 ): Promise<pulumi.Resource[]> {
-  const { spec, handedOver, parent } = context;
+  const { spec, handedOver } = context;
   if (handedOver.length === 0 && spec.handOver.charts.length === 0) return [];
   await valueOf(ready);
   const read = await (pulumi.runtime.isDryRun() ? readInPreview : readAll)(context, options);
-  await pulumi.log.info(wordsFor(context), parent);
   return [
     operation(context, {
       verb: "hand-over",

@@ -8,6 +8,9 @@ export interface Flaw {
   problem: string;
 }
 
+export const isKustomization = (value: unknown): boolean =>
+  isMap(value) && String(value.apiVersion).startsWith("kustomize.config.k8s.io/");
+
 /** A value in which this finds no flaw is a KubeObject. */
 export function checkHeader(value: unknown): Flaw[] {
   if (!isMap(value) || !(value.apiVersion || value.kind)) {
@@ -15,7 +18,7 @@ export function checkHeader(value: unknown): Flaw[] {
       "this is no Kubernetes object: it has no apiVersion and kind. Move it out of `manifests`, or check the --- above it";
     return [{ keys: [], problem }];
   }
-  if (String(value.apiVersion).startsWith("kustomize.config.k8s.io/")) {
+  if (isKustomization(value)) {
     const problem = "Kustomize is not run. Save what `kubectl kustomize` prints, and list that file instead";
     return [{ keys: ["apiVersion"], problem }];
   }

@@ -17,6 +17,17 @@ export const checkHandOver = ({ handOver, charts }: Spec): Finding[] =>
         }),
   );
 
+/** The warnings of a file are all of objects that may be missing from it. Those would be deleted, and not handed over. */
+export const refuseIfMissing = (finding: Finding): Finding =>
+  finding.severity === "refusal"
+    ? finding
+    : refusal({
+        code: "hand-over-files-missing",
+        key: "handOver.manifests",
+        cause: finding.cause,
+        remedy: "Keep the files in place until one `pulumi up` has handed them over. After that, take the entry out.",
+      });
+
 /**
  * The patch after which Bramble owns none of the object's fields, or nothing if that is so already. The fields keep their
  * values. One annotation stays Bramble's: on an object with no manager at all, the API server would make one up for

@@ -6,8 +6,9 @@ import { type Finding, refusal, warning } from "../base/findings";
 import type { Spec } from "../config/schema";
 import { isMap } from "../config/shape";
 import { cannotUse, readText } from "../config/text-file";
-import { checkHeader, checkObject } from "./check-object";
+import { checkHeader, checkObject, isKustomization } from "./check-object";
 import { type Parsed, parseDocuments } from "./documents";
+import { refuseIfMissing } from "./hand-over";
 import { identityOf, isKind, type Keys, type KubeObject, nameOf, strayNamespaces } from "./objects";
 import { checkPlaceholders, withSecrets } from "./secrets";
 
@@ -85,16 +86,18 @@ export function readManifests(
   spec: Pick<Spec, "manifests" | "secrets"> & Partial<Pick<Spec, "handOver">>,
 ): Manifests {
   const findings: Finding[] = [];
-  const seen = new Map<string, { object: KubeObject; place: string }>();
+  const seen = new Map<string, { object: KubeObject; place: string; handsOver: boolean }>();
 
-  function accept(path: string, { value, lineOf }: Parsed): KubeObject[] {
+  function accept(path: string, { value, lineOf }: Parsed, handsOver: boolean): KubeObject[] {
+    // Another tool may have added to such files by now. Bramble needs only the names of the objects in them.
+    if (handsOver && isKustomization(value)) return [];
     const placeOf = (keys: Keys) => `${path}, line ${lineOf(keys)}`;
     const object = value as KubeObject;
     const flaws = checkHeader(value);
     if (flaws.length === 0) {
       dropServerFields(object);
       dropEmptyMaps(object);
-      flaws.push(...checkObject(object), ...checkPlaceholders(object, spec.secrets));
+      if (!handsOver) flaws.push(...checkObject(object), ...checkPlaceholders(object, spec.secrets));
     }
     findings.push(
       ...flaws.map(({ keys, problem }) =>
@@ -105,10 +108,10 @@ export function readManifests(
 
     const first = seen.get(identityOf(object));
     if (!first) {
-      seen.set(identityOf(object), { object, place: placeOf([]) });
+      seen.set(identityOf(object), { object, place: placeOf([]), handsOver });
       return [withSecrets(object, spec.secrets)];
     }
-    if (!isDeepStrictEqual(first.object, object)) {
+    if (!first.handsOver && !isDeepStrictEqual(first.object, object)) {
       findings.push(
         refusal({
           code: "duplicate-object",
@@ -146,7 +149,7 @@ export function readManifests(
   }
 
   const done = new Set<string>();
-  function readFile(path: string): KubeObject[] {
+  function readFile(path: string, handsOver: boolean): KubeObject[] {
     if (done.has(realpathSync(path))) return [];
     done.add(realpathSync(path));
     const text = readText(path, maxFileBytes, "Split it");
@@ -159,7 +162,7 @@ export function readManifests(
         }),
       );
     return parseDocuments(text).flatMap((document) => {
-      if ("value" in document) return itemsOf(document).flatMap((item) => accept(path, item));
+      if ("value" in document) return itemsOf(document).flatMap((item) => accept(path, item, handsOver));
       findings.push(
         refusal({
           code: "invalid-yaml",
@@ -171,7 +174,7 @@ export function readManifests(
     });
   }
 
-  function readEntry(key: string, entry: string): KubeObject[] {
+  function readEntry(key: string, entry: string, handsOver: boolean): KubeObject[] {
     if (/^https?:\/\//.test(entry)) {
       findings.push(
         refusal({
@@ -184,16 +187,16 @@ export function readManifests(
       return [];
     }
     return attempt(key, entry, () => list(key, entry)).flatMap((path) =>
-      attempt(key, path, () => readFile(path)),
+      attempt(key, path, () => readFile(path, handsOver)),
     );
   }
 
-  const readEntries = (key: string, entries: string[]) =>
-    entries.flatMap((entry, index) => readEntry(`${key}.${index}`, entry));
+  const readEntries = (key: string, entries: string[], handsOver = false) =>
+    entries.flatMap((entry, index) => readEntry(`${key}.${index}`, entry, handsOver));
   // Each file is read once, so what is handed over comes first.
-  const handedOver = readEntries("handOver.manifests", spec.handOver?.manifests ?? []);
-  const objects = [...handedOver, ...readEntries("manifests", spec.manifests)];
-  const identities = new Set(handedOver.map(identityOf));
+  const objects = readEntries("handOver.manifests", spec.handOver?.manifests ?? [], true);
+  findings.push(...findings.splice(0).map(refuseIfMissing));
+  objects.push(...readEntries("manifests", spec.manifests));
   const placeOf = (object: KubeObject) => seen.get(identityOf(object))?.place;
   for (const object of strayNamespaces(objects)) {
     findings.push(
@@ -205,5 +208,5 @@ export function readManifests(
       }),
     );
   }
-  return { objects, placeOf, isHandedOver: (object) => identities.has(identityOf(object)), findings };
+  return { objects, placeOf, isHandedOver: (object) => seen.get(identityOf(object))?.handsOver === true, findings };
 }

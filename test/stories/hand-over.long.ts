@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import * as lab from "../lab/client";
-import { useHosts } from "./support/hosts";
-import { kubeadmStack } from "./support/kubeadm";
+import { hostNames, useHosts } from "./support/hosts";
+import { kubeadmStack, vipFor } from "./support/kubeadm";
 import { server, Stack } from "./support/stack";
 import { installed } from "./support/tools";
 import { whileWriting } from "./support/writer";
@@ -49,7 +49,7 @@ const distributions = {
     image: "busybox:1.37.0",
     create: (nodes) => Stack.create({ nodes, serverConfig: { disable: ["traefik"] }, bootstrapHttp: false }),
   },
-  kubeadm: { image: "10.77.0.1/k8s/busybox:1.37.0", create: (nodes) => kubeadmStack({ nodes, api: {} }) },
+  kubeadm: { image: "10.77.0.1/k8s/busybox:1.37.0", create: (nodes) => kubeadmStack({ nodes, api: { vip: vipFor(hostNames(1)) } }) },
 };
 
 for (const [distribution, { image, create }] of Object.entries(distributions)) {
@@ -109,12 +109,14 @@ for (const [distribution, { image, create }] of Object.entries(distributions)) {
       whileWriting(stack, [lab.address(host)], async () => {
         stack.config.handOver = { manifests: [folder], charts: ["web"] };
         stack.write("manifests/app/new.yaml", configMap("never-applied", "{ a: one }"));
+        stack.write("manifests/app/kustomization.yaml", "apiVersion: kustomize.config.k8s.io/v1beta1");
         const preview = await stack.preview();
-        assert.match(preview, /Bramble lets go of 7 objects and the chart web/);
+        assert.match(preview, /Bramble lets go of 6 objects and the chart web/);
+        assert.match(preview, /does not have ConfigMap never-applied/);
         assert.doesNotMatch(preview + (await stack.up()), /\d+ (to )?(delete|replace|update)/);
         assert.deepEqual(await identities(), original);
         await assert.rejects(settings("never-applied"), /NotFound/);
-        await stack.assertNoDiff();
+        await stack.up("--expect-no-changes");
       }));
 
     it("the state holds none of their secrets in plain text", async () => {
@@ -156,7 +158,7 @@ for (const [distribution, { image, create }] of Object.entries(distributions)) {
     });
 
     it("without `handOver`, Bramble takes them back", async () => {
-      fs.rmSync(path.join(folder, "new.yaml"));
+      for (const name of ["new.yaml", "kustomization.yaml"]) fs.rmSync(path.join(folder, name));
       await stack.up();
       delete stack.config.handOver;
       await stack.kubectl("delete", "secret", "--selector=owner=helm,name=web");
@@ -164,7 +166,7 @@ for (const [distribution, { image, create }] of Object.entries(distributions)) {
       assert.deepEqual(await settings("app"), { a: "one", b: "two" });
       assert.ok(!(await stack.get("deployment", "web")).spec.minReadySeconds);
       assert.deepEqual(await identities(), original);
-      await stack.assertNoDiff();
+      await stack.up("--expect-no-changes");
     });
   });
 }

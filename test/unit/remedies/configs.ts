@@ -170,6 +170,7 @@ const ofWorkloads = [
   ["chart-name-with-repo", chart({ chart: "stable/web" }), /only the part after the last \//, chart({ chart: "web" })],
   ["chart-version-needed", chart({ version: "^1.2" }), /one exact version, such as 1.2.3/, chart({ version: "1.2.3" })],
   ["chart-not-found", chart({ repo: undefined }), /set `repo` to its URL/, chart({})],
+  ["hand-over-files-missing", ({ file }) => ({ handOver: { manifests: [file("a.yaml", "")] } }), /Keep the files in place/, (write) => ({ handOver: manifest(configMap({ a: "b" }))(write) })],
   ["hand-over-unknown-chart", { handOver: { charts: ["web"] } }, /Keep the chart's entry/, { ...chart({}), handOver: { charts: ["web"] } }],
   ["values-not-a-map", values("- a"), /must hold `key: value` lines/, values("a: b")],
   ["invalid-yaml", values("a: b\n\tc: d"), /line 2/, values("a: b\nc: d")],
