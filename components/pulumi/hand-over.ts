@@ -44,11 +44,19 @@ const readRelease = (
 
 const chartWords = ({ name }: { name: string }): string => `the chart ${name}`;
 
-async function tell(parent: pulumi.Resource, count: number, charts: string[], missing: string[]): Promise<void> {
+async function tell(
+  parent: pulumi.Resource,
+  count: number,
+  charts: string[],
+  missing: string[],
+): Promise<void> {
   const list = new Intl.ListFormat("en");
   const found = [...(count > 0 ? [count === 1 ? "1 object" : `${count} objects`] : []), ...charts];
   if (found.length > 0)
-    await pulumi.log.info(`Bramble lets go of ${list.format(found)}, and leaves all of it running as it is.`, parent);
+    await pulumi.log.info(
+      `Bramble lets go of ${list.format(found)}, and leaves all of it running as it is.`,
+      parent,
+    );
   if (missing.length > 0)
     await pulumi.log.warn(
       `The cluster does not have ${list.format(missing)}, which \`handOver\` names.\n` +

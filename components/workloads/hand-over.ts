@@ -25,7 +25,8 @@ export const refuseIfMissing = (finding: Finding): Finding =>
         code: "hand-over-files-missing",
         key: "handOver.manifests",
         cause: finding.cause,
-        remedy: "Keep the files in place until one `pulumi up` has handed them over. After that, take the entry out.",
+        remedy:
+          "Keep the files in place until one `pulumi up` has handed them over. After that, take the entry out.",
       });
 
 /**

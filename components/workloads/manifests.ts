@@ -208,5 +208,10 @@ export function readManifests(
       }),
     );
   }
-  return { objects, placeOf, isHandedOver: (object) => seen.get(identityOf(object))?.handsOver === true, findings };
+  return {
+    objects,
+    placeOf,
+    isHandedOver: (object) => seen.get(identityOf(object))?.handsOver === true,
+    findings,
+  };
 }

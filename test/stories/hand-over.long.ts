@@ -49,7 +49,10 @@ const distributions = {
     image: "busybox:1.37.0",
     create: (nodes) => Stack.create({ nodes, serverConfig: { disable: ["traefik"] }, bootstrapHttp: false }),
   },
-  kubeadm: { image: "10.77.0.1/k8s/busybox:1.37.0", create: (nodes) => kubeadmStack({ nodes, api: { vip: vipFor(hostNames(1)) } }) },
+  kubeadm: {
+    image: "10.77.0.1/k8s/busybox:1.37.0",
+    create: (nodes) => kubeadmStack({ nodes, api: { vip: vipFor(hostNames(1)) } }),
+  },
 };
 
 for (const [distribution, { image, create }] of Object.entries(distributions)) {

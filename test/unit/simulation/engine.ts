@@ -31,6 +31,8 @@ export class Run {
   refusals = [];
   /** The commands that ran, such as "stage n1". */
   ran = [];
+  /** The ids under which the program has read resources, by their names. */
+  reads = {};
   killed = false;
   #registered = new Set();
 

@@ -60,7 +60,11 @@ const overridesFor = (story, load) => ({
   "base/scripts": () => ({ shippedFiles: () => ({}) }),
   "model/user-data": () => ({ cloudConfig: () => ({}), formatUserData: () => "" }),
   "remote/tunnel/jump-host": () => ({ hasJumpHost: () => false }),
-  "pulumi/workloads": () => ({ deployWorkloads: () => [] }),
+  // Nothing is deployed, but what a test has put in the cluster can be handed over.
+  "pulumi/workloads": () => ({
+    deployWorkloads: (context, { kubeconfig }) =>
+      load(fileOf("pulumi/hand-over")).handOver(context, {}, kubeconfig),
+  }),
   // A stack lacks this check until a run has reached its end, so the promises must hold without it.
   "pulumi/destroy-check": () => ({ checkBeforeDestroy() {} }),
   "pulumi/summary": () => ({ announce() {} }),

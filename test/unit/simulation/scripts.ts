@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { cordonAnnotation } from "../../../components/model/labels";
 import { backupScripts } from "./backups";
+import { patchObjects, readApi } from "./objects";
 import * as node from "./node";
 import { afterPatch, patch } from "./patching";
 import { again, fail, isInUse, isOurs } from "./node";
@@ -250,6 +251,8 @@ export const scripts = {
   "check-api": withApi(0, () => {}),
   "read-cluster": withApi(0, view),
   "read-services": withApi(0, () => ({ services: JSON.stringify({ items: [] }) })),
+  "read-api": withApi(120, readApi),
+  "patch-objects": withApi(120, patchObjects),
   "run-kubectl": withApi(120, kubectl),
   "remove-member": onOurs(removeMember),
   "forget-node": withApi(120, ({ host }, { LEAVING, RECORD }) => {

@@ -53,7 +53,11 @@ export const sdk = (current) => ({
     secret: output,
     unsecret: output,
     ComponentResource: class {},
-    CustomResource: class {},
+    CustomResource: class {
+      constructor(_type, name, _inputs, { id }) {
+        current().reads[name] = id;
+      }
+    },
     getProject: () => "bramble",
     getStack: () => "test",
     runtime: { isDryRun: () => false },
