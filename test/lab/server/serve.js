@@ -10,12 +10,14 @@ const [state, address] = process.argv.slice(2);
 
 const plainRoutes = {
   "/k3s/": "k3s/releases",
+  "/rke2/": "rke2",
   "/apt/": "image/apt",
   "/kubernetes/": "kubeadm/apt",
   "/www/": "www",
 };
 const secureRoutes = {
   "/k3s-io/k3s/releases/download/": "k3s/releases",
+  "/rancher/rke2/releases/download/": "rke2",
   "/etcd-io/etcd/releases/download/": "kubeadm/etcd",
   "/v2/": "kubeadm/registry",
 };

@@ -13,18 +13,19 @@ import (
 type Agent struct {
 	Config
 	Identity
-	url    string
-	shared Shared
+	// The supervisor, and the Kubernetes API.
+	url, api string
+	shared   Shared
 }
 
 func (a *Agent) pair(name string) Pair { return Pair(a.path("agent", name)) }
 
 func (a *Agent) client(name string) *Client {
-	return newClient(a.url, clientTLS(a.pair("server-ca").crt(), a.pair(name)))
+	return newClient(a.api, clientTLS(a.pair("server-ca").crt(), a.pair(name)))
 }
 
 func runAgent(config Config) {
-	info("Starting k3s agent %s (stand-in)", version)
+	info("Starting %s agent %s (stand-in)", product, version)
 	token := config.token("token")
 	if token == "" {
 		fatal("Error: --token is required")
@@ -35,14 +36,15 @@ func runAgent(config Config) {
 	if seed := must(url.Parse(config.get("server"))); seed.Scheme != "https" {
 		fatal("Error: only https:// URLs are supported, invalid scheme: %s", seed)
 	}
-	a := &Agent{Config: config, Identity: identify(config), url: "https://" + balancerAddr}
-	balancer := startBalancer(config.get("server"), a.path("agent/etc/k3s-agent-load-balancer.json"))
+	a := &Agent{Config: config, Identity: identify(config), url: "https://" + balancerAddr, api: either("https://"+balancerAddr, localAPI)}
+	balancer := startBalancer(config.get("server"), a.path("agent/etc", product+"-agent-load-balancer.json"))
 	a.enrol(token, balancer.moveOn)
-	go balancer.follow(a.client("client-kubelet"))
-	prepareKernel()
-	<-startContainerd(config)
+	supervisor := a.client("client-kubelet")
+	supervisor.url = a.url
+	go balancer.follow(supervisor)
+	a.startRuntime()
 	a.startNode()
-	info("k3s agent is up and running")
+	info("%s agent is up and running", product)
 	notifyReady()
 }
 
@@ -59,9 +61,9 @@ func (a *Agent) enrol(token string, onFailure func()) {
 	transport := supervisor.http.Transport.(*http.Transport)
 	transport.CloseIdleConnections()
 	transport.TLSClientConfig.GetClientCertificate = a.pair("client-kubelet").present
-	supervisor.header.Set("k3s-Node-Name", a.name)
-	supervisor.header.Set("k3s-Node-Password", a.password)
-	supervisor.header.Set("k3s-Node-IP", a.ip)
+	supervisor.header.Set(product+"-Node-Name", a.name)
+	supervisor.header.Set(product+"-Node-Password", a.password)
+	supervisor.header.Set(product+"-Node-IP", a.ip)
 	retry("Waiting to retrieve agent configuration; server is not ready", time.Second, func() error {
 		err := a.fetchCredentials(supervisor)
 		if err != nil {
@@ -70,19 +72,19 @@ func (a *Agent) enrol(token string, onFailure func()) {
 		return err
 	})
 	for name, client := range map[string]string{"kubelet": "client-kubelet", "kubeproxy": "client-kube-proxy", "k3scontroller": "client-k3s-controller"} {
-		writeKubeconfig(a.kubeconfig(name), a.url, a.pair("server-ca").crt(), a.pair(client))
+		writeKubeconfig(a.kubeconfig(name), a.api, a.pair("server-ca").crt(), a.pair(client))
 	}
 }
 
 func (a *Agent) kubeconfig(name string) string { return a.path("agent", name+".kubeconfig") }
 
 func (a *Agent) fetchCredentials(supervisor *Client) error {
-	if err := supervisor.get("/v1-k3s/config", &a.shared); err != nil {
+	if err := supervisor.get(supervisorPath+"/config", &a.shared); err != nil {
 		return fmt.Errorf("failed to retrieve configuration from server: %w", err)
 	}
 	for _, name := range []string{"client-ca", "server-ca", "serving-kubelet", "client-kubelet", "client-kube-proxy", "client-k3s-controller"} {
 		var content []byte
-		if err := supervisor.get("/v1-k3s/"+name+".crt", &content); hasStatus(err, 403) {
+		if err := supervisor.get(supervisorPath+"/"+name+".crt", &content); hasStatus(err, 403) {
 			return errors.New("Node password rejected, duplicate hostname or contents of '/etc/rancher/node/password' " +
 				"may not match server node-passwd entry, try enabling a unique node name with the --with-node-id flag")
 		} else if err != nil {

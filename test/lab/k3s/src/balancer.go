@@ -35,17 +35,25 @@ func startBalancer(serverURL, file string) *Balancer {
 		b.state = balancerState{ServerURL: serverURL}
 	}
 	b.current = b.seed
-	listener := must(net.Listen("tcp", balancerAddr))
 	info("Running load balancer k3s-agent-load-balancer %s -> %v [default: %s]", balancerAddr, b.state.ServerAddresses, b.seed)
-	go func() {
-		for {
-			go b.relay(must(listener.Accept()))
-		}
-	}()
+	b.listen(balancerAddr, "")
+	if isRKE2 {
+		b.listen("127.0.0.1:6443", "6443")
+	}
 	return b
 }
 
-func (b *Balancer) relay(client net.Conn) {
+// listen relays to the current server: to its supervisor, or else to `port`.
+func (b *Balancer) listen(address, port string) {
+	listener := must(net.Listen("tcp", address))
+	go func() {
+		for {
+			go b.relay(must(listener.Accept()), port)
+		}
+	}()
+}
+
+func (b *Balancer) relay(client net.Conn, port string) {
 	defer client.Close()
 	b.Lock()
 	address := b.current
@@ -56,6 +64,9 @@ func (b *Balancer) relay(client net.Conn) {
 		defer b.Unlock()
 		delete(b.open, client)
 	}()
+	if host, _, err := net.SplitHostPort(address); err == nil && port != "" {
+		address = net.JoinHostPort(host, port)
+	}
 	server, err := net.DialTimeout("tcp", address, 3*time.Second)
 	if err != nil {
 		return
@@ -88,7 +99,7 @@ func (b *Balancer) follow(supervisor *Client) {
 	supervisor.http.Timeout = 5 * time.Second
 	every("Failed to get apiserver addresses", 2*time.Second, func() error {
 		var addresses []string
-		if err := supervisor.get("/v1-k3s/apiservers", &addresses); err != nil || len(addresses) == 0 {
+		if err := supervisor.get(supervisorPath+"/apiservers", &addresses); err != nil || len(addresses) == 0 {
 			b.moveOn()
 			return cmp.Or(err, errors.New("the server knows of none"))
 		}

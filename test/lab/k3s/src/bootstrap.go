@@ -89,7 +89,7 @@ func (s *Server) borrowBootstrap(token string) (data BootstrapData, err error) {
 	}
 	peer, err := connect(s.get("server"), "server", token)
 	if err == nil {
-		err = peer.get("/v1-k3s/server-bootstrap", &data)
+		err = peer.get(supervisorPath+"/server-bootstrap", &data)
 	}
 	return data, err
 }
@@ -124,7 +124,7 @@ func (s *Server) fetchBootstrap(token, agentToken string) (data BootstrapData, e
 	if err := s.compareConfig(cmp.Or(agentToken, token)); err != nil {
 		return nil, fmt.Errorf("failed to validate server configuration: %w", err)
 	}
-	err = s.sponsor.get("/v1-k3s/server-bootstrap", &data)
+	err = s.sponsor.get(supervisorPath+"/server-bootstrap", &data)
 	return data, err
 }
 
@@ -134,7 +134,7 @@ func (s *Server) compareConfig(agentToken string) error {
 		return err
 	}
 	var cluster Shared
-	if err := client.get("/v1-k3s/config", &cluster); err != nil {
+	if err := client.get(supervisorPath+"/config", &cluster); err != nil {
 		warn("Skipping cluster configuration validation: %v", err)
 		return nil
 	}

@@ -82,8 +82,8 @@ func (s *Server) generateShared() {
 func (s *Server) writePasswords(server, agent string) {
 	var passwords bytes.Buffer
 	check(csv.NewWriter(&passwords).WriteAll([][]string{
-		{agent, "node", "node", "k3s:agent"},
-		{server, "server", "server", "k3s:server"},
+		{agent, "node", "node", product + ":agent"},
+		{server, "server", "server", product + ":server"},
 	}), "Error")
 	if content, _ := os.ReadFile(s.path("server/cred/passwd")); !bytes.Equal(content, passwords.Bytes()) {
 		write(s.path("server/cred/passwd"), passwords.Bytes(), 0o600)

@@ -45,7 +45,7 @@ func loadConfig(role string, args []string) (Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings, err := readConfigFiles(cmp.Or(os.Getenv("K3S_CONFIG_FILE"), given.get("config"), "/etc/rancher/k3s/config.yaml"))
+	settings, err := readConfigFiles(cmp.Or(os.Getenv(variablePrefix+"CONFIG_FILE"), given.get("config"), configFile))
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func loadConfig(role string, args []string) (Config, error) {
 		return nil, err
 	}
 	for name, variable := range flagVariables {
-		if value := os.Getenv(variable); value != "" && flags[name] != 0 && config[name] == nil {
+		if value := os.Getenv(variablePrefix + variable); value != "" && flags[name] != 0 && config[name] == nil {
 			config[name] = []string{value}
 		}
 	}

@@ -39,7 +39,7 @@ func startContainerd(c Config) <-chan struct{} {
 	write(config, fmt.Sprintf(containerdConfig, c.path("agent/containerd"), containerdSocket, networks), 0o600)
 	check(os.MkdirAll(c.path("agent/containerd"), 0o711), "Error")
 	cmd := child("containerd", "-c", config)
-	cmd.Env = append(cmd.Env, "PATH="+filepath.Dir(must(os.Executable()))+":/opt/lab/bin:"+os.Getenv("PATH"))
+	cmd.Env = append(cmd.Env, "PATH="+either(filepath.Dir(must(os.Executable())), c.path("bin"))+":/opt/lab/bin:"+either(os.Getenv("PATH"), hostPath))
 	cmd.Stderr = must(os.OpenFile(c.path("agent/containerd/containerd.log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600))
 	supervise(cmd, nil)
 

@@ -8,18 +8,19 @@ import (
 
 // kube-apiserver shares the supervisor's port on an address of its own, so that the
 // `kubernetes` Service, which takes its port from the apiserver, leads to the supervisor.
-const (
-	apiserverIP  = "127.0.0.2"
+// In RKE2 it has the port to itself.
+var (
+	apiserverIP  = either("127.0.0.2", "127.0.0.1")
 	apiserverURL = "https://" + apiserverIP + ":6443"
 )
 
 func (s *Server) startControlPlane() {
 	for part, port := range map[string]int{"apiserver": 6444, "controller-manager": 10257, "cloud-controller": 10258, "scheduler": 10259} {
-		if !s.on("disable-" + part) {
+		if !s.on("disable-"+part) && !(isRKE2 && part == "apiserver") {
 			holdPort(part, port)
 		}
 	}
-	start("kube-apiserver", s.apiserverOptions().args(s.Config["kube-apiserver-arg"]...))
+	either(start, s.startPod)("kube-apiserver", s.apiserverOptions().args(s.Config["kube-apiserver-arg"]...))
 	retry("Waiting for API server to become available", 250*time.Millisecond, func() error { return s.api.get("/readyz", nil) })
 
 	kubeconfig := writeKubeconfig(s.path("server/cred/supervisor.kubeconfig"), apiserverURL, s.pair("server-ca").crt(), s.pair("client-supervisor"))
@@ -44,9 +45,9 @@ func (s *Server) apiserverOptions() Options {
 		"advertise-address":                  cmp.Or(s.get("advertise-address"), s.ip),
 		"allow-privileged":                   "true",
 		"anonymous-auth":                     "false",
-		"api-audiences":                      issuer + ",k3s",
+		"api-audiences":                      issuer + "," + product,
 		"authorization-mode":                 "Node,RBAC",
-		"bind-address":                       apiserverIP,
+		"bind-address":                       either(apiserverIP, "0.0.0.0"),
 		"client-ca-file":                     s.pair("client-ca").crt(),
 		"enable-admission-plugins":           "NodeRestriction",
 		"etcd-cafile":                        s.pair("etcd/server-ca").crt(),
@@ -76,6 +77,9 @@ func (s *Server) apiserverOptions() Options {
 		"tls-cert-file":                      s.pair("serving-kube-apiserver").crt(),
 		"tls-private-key-file":               s.pair("serving-kube-apiserver").key(),
 		"version":                            version,
+	}
+	if isRKE2 {
+		options["admission-control-config-file"] = writePodSecurity(s.Config)
 	}
 	if s.shared.EncryptSecrets {
 		options["encryption-provider-config"], options["encryption-provider-config-automatic-reload"] = s.keysFile(), "true"

@@ -37,6 +37,8 @@ type Shared struct {
 	Critical
 	HTTPSPort, SupervisorPort int
 	DisableKubeProxy          bool
+	// The stand-in's own: each node plays the pod of RKE2's pod network.
+	PodNetwork string
 }
 
 func criticalValues(c Config) Critical {

@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-const stageAnnotation = "k3s.io/encryption-config-hash"
+var stageAnnotation = product + ".io/encryption-config-hash"
 
 type secretsKey struct {
 	Name   string `json:"name"`

@@ -69,7 +69,7 @@ func encryptionCommand(args []string) {
 	server := asServer(c)
 	if args[0] != "status" {
 		server.http.Timeout = 70 * time.Second
-		check(server.call("PUT", "/v1-k3s/encrypt/config", object{"stage": stage}, nil), "Error: see server log for details")
+		check(server.call("PUT", supervisorPath+"/encrypt/config", object{"stage": stage}, nil), "Error: see server log for details")
 		fmt.Println(args[0], "completed successfully")
 		return
 	}
@@ -77,6 +77,6 @@ func encryptionCommand(args []string) {
 		fatal("a status other than --output json is not implemented in the stand-in")
 	}
 	var status EncryptionStatus
-	check(server.get("/v1-k3s/encrypt/status", &status), "Error: see server log for details")
+	check(server.get(supervisorPath+"/encrypt/status", &status), "Error: see server log for details")
 	fmt.Println(string(must(json.MarshalIndent(status, "", "\t"))))
 }

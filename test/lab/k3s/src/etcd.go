@@ -62,16 +62,20 @@ func (s *Server) startEtcd() {
 	if s.on("cluster-reset") {
 		options["force-new-cluster"] = "true"
 	}
-	cmd := child("etcd", options.args(s.Config["etcd-arg"]...)...)
-	cmd.Stderr = removalWatcher(folder + "/tombstone")
+	either(s.embedEtcd, s.startPod)("etcd", options.args(s.Config["etcd-arg"]...))
+	retry("Failed to test etcd connection", 250*time.Millisecond, s.testEtcd)
+}
+
+func (s *Server) embedEtcd(name string, args []string) {
+	cmd := child(name, args...)
+	cmd.Stderr = removalWatcher(s.storeFolder() + "/tombstone")
 	supervise(cmd, func() bool {
-		if !exists(folder + "/tombstone") {
+		if !exists(s.storeFolder() + "/tombstone") {
 			return false
 		}
 		info("This node has been removed from the cluster - please restart k3s to rejoin the cluster")
 		return true
 	})
-	retry("Failed to test etcd connection", 250*time.Millisecond, s.testEtcd)
 }
 
 func (s *Server) storeFolder() string {

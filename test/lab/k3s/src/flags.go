@@ -70,17 +70,17 @@ var commandFlags = map[string][]map[kind]string{
 var flagAliases = map[string]string{"c": "config", "d": "data-dir", "s": "server", "t": "token", "i": "node-ip", "o": "write-kubeconfig"}
 
 var flagVariables = map[string]string{
-	"agent-token":           "K3S_AGENT_TOKEN",
-	"agent-token-file":      "K3S_AGENT_TOKEN_FILE",
-	"cluster-init":          "K3S_CLUSTER_INIT",
-	"cluster-reset":         "K3S_CLUSTER_RESET",
-	"data-dir":              "K3S_DATA_DIR",
-	"datastore-endpoint":    "K3S_DATASTORE_ENDPOINT",
-	"node-name":             "K3S_NODE_NAME",
-	"server":                "K3S_URL",
-	"token":                 "K3S_TOKEN",
-	"token-file":            "K3S_TOKEN_FILE",
-	"write-kubeconfig-mode": "K3S_KUBECONFIG_MODE",
+	"agent-token":           "AGENT_TOKEN",
+	"agent-token-file":      "AGENT_TOKEN_FILE",
+	"cluster-init":          "CLUSTER_INIT",
+	"cluster-reset":         "CLUSTER_RESET",
+	"data-dir":              "DATA_DIR",
+	"datastore-endpoint":    "DATASTORE_ENDPOINT",
+	"node-name":             "NODE_NAME",
+	"server":                "URL",
+	"token":                 "TOKEN",
+	"token-file":            "TOKEN_FILE",
+	"write-kubeconfig-mode": "KUBECONFIG_MODE",
 }
 
 func flagsOf(role string) map[string]kind {
@@ -91,6 +91,9 @@ func flagsOf(role string) map[string]kind {
 				flags[name] = kind
 			}
 		}
+	}
+	if isRKE2 && (role == "server" || role == "agent") {
+		amendForRKE2(role, flags)
 	}
 	return flags
 }

@@ -62,6 +62,10 @@ func (a *Agent) runFlannel() {
 	device := a.flannelInterface()
 	address, err := flannelAddress(addressesOf(device))
 	check(err, "flannel exited: failed to find the interface")
+	// In RKE2, flannel is a pod, which outlives a restart of the service.
+	if published := node.Metadata.Annotations[publicIPAnnotation]; isRKE2 && exists(subnetFile) && published != "" {
+		address = published
+	}
 	info("The interface %s with ipv4 address %s will be used by flannel", device, address)
 	retry("Failed to register flannel network", time.Second, func() error {
 		return self.call("PATCH", node.url(), object{"metadata": object{"annotations": object{publicIPAnnotation: address}}}, nil)
@@ -121,7 +125,7 @@ func (a *Agent) podNetwork() func([]Node) error {
 }
 
 func (a *Agent) writeCNI(subnet string) {
-	write(a.path("agent/etc/cni/net.d/10-flannel.conflist"), toJSON(object{
+	write(either(a.path("agent/etc/cni/net.d/10-flannel.conflist"), "/etc/cni/net.d/10-"+a.shared.PodNetwork+".conflist"), toJSON(object{
 		"name": "cbr0", "cniVersion": "1.0.0",
 		"plugins": []object{
 			{

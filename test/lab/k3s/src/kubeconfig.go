@@ -36,9 +36,9 @@ func writeKubeconfig(path, url, caFile string, client Pair) string {
 func (s *Server) writeAdminKubeconfig() {
 	inline := func(path string) string { return base64.StdEncoding.EncodeToString(read(path)) }
 	path, admin := cmp.Or(s.get("write-kubeconfig"), adminKubeconfig), s.pair("client-admin")
-	write(path, fmt.Sprintf(kubeconfigFormat, "-data", localSupervisor,
+	write(path, fmt.Sprintf(kubeconfigFormat, "-data", localAPI,
 		inline(s.pair("server-ca").crt()), inline(admin.crt()), inline(admin.key())), 0o600)
-	writeKubeconfig(s.path("server/cred/admin.kubeconfig"), localSupervisor, s.pair("server-ca").crt(), admin)
+	writeKubeconfig(s.path("server/cred/admin.kubeconfig"), localAPI, s.pair("server-ca").crt(), admin)
 	text := cmp.Or(s.get("write-kubeconfig-mode"), "600")
 	if mode, err := strconv.ParseInt(text, 8, 0); err != nil {
 		logAt("error", "Failed to set %s to mode %s: %v", path, text, err)

@@ -1,18 +1,31 @@
 package main
 
 import (
+	"os"
 	"strings"
 	"time"
 )
 
+func (a *Agent) startRuntime() {
+	if isRKE2 {
+		stageRuntime(a.Config)
+	}
+	prepareKernel()
+	<-startContainerd(a.Config)
+	a.startKubelet()
+}
+
+func (a *Agent) startKubelet() {
+	start("kubelet", a.kubeletOptions().args(a.Config["kubelet-arg"]...))
+}
+
 // startNode returns once the Node is registered.
 func (a *Agent) startNode() {
-	start("kubelet", a.kubeletOptions().args(a.Config["kubelet-arg"]...))
 	self := a.client("client-kubelet")
 	var node Node
 	retry("Waiting for the node to register", 100*time.Millisecond, func() error { return self.get("/api/v1/nodes/"+a.name, &node) })
 	createLease(self, node)
-	if a.shared.FlannelBackend != "none" {
+	if either(a.shared.FlannelBackend, a.shared.PodNetwork) != "none" {
 		go a.runFlannel()
 	}
 	if !a.shared.DisableKubeProxy {
@@ -54,7 +67,7 @@ func (a *Agent) kubeletOptions() Options {
 		"containerRuntimeEndpoint": "unix://" + containerdSocket,
 		"failSwapOn":               false,
 		"protectKernelDefaults":    a.on("protect-kernel-defaults"),
-		"providerID":               "k3s://" + a.name,
+		"providerID":               product + "://" + a.name,
 		"resolvConf":               a.get("resolv-conf"),
 		"tlsCertFile":              a.pair("serving-kubelet").crt(),
 		"tlsPrivateKeyFile":        a.pair("serving-kubelet").key(),
@@ -70,8 +83,12 @@ func (a *Agent) kubeletOptions() Options {
 		"hostname-override": a.name,
 		"kubeconfig":        a.kubeconfig("kubelet"),
 		"node-ip":           a.ip,
-		"node-labels":       strings.Join(append([]string{"node.kubernetes.io/instance-type=k3s"}, a.Config["node-label"]...), ","),
+		"node-labels":       strings.Join(append([]string{"node.kubernetes.io/instance-type=" + product}, a.Config["node-label"]...), ","),
 		"version":           version,
+	}
+	if isRKE2 {
+		check(os.MkdirAll(a.path(podManifests), 0o700), "Error")
+		options["pod-manifest-path"] = a.path(podManifests)
 	}
 	if taints := a.Config["node-taint"]; len(taints) > 0 {
 		options["register-with-taints"] = strings.Join(taints, ",")

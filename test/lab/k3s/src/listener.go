@@ -18,19 +18,21 @@ import (
 
 const soReusePort = 15
 
-// listen serves port 6443: the supervisor's routes, and the Kubernetes API behind them.
+// listen serves the supervisor's routes. In k3s, the Kubernetes API is behind them, on the same port.
 func (s *Server) listen() {
 	// The port is shared with our apiserver alone: anybody else's hold on it is fatal, as for k3s.
-	must(net.Listen("tcp", ":6443")).Close()
+	must(net.Listen("tcp", ":"+supervisorPort)).Close()
 	sharing := net.ListenConfig{Control: func(_, _ string, socket syscall.RawConn) error {
 		return socket.Control(func(fd uintptr) {
 			check(syscall.SetsockoptInt(int(fd), syscall.SOL_SOCKET, soReusePort, 1), "Error")
 		})
 	}}
-	listener := must(sharing.Listen(context.Background(), "tcp", ":6443"))
+	listener := must(sharing.Listen(context.Background(), "tcp", ":"+supervisorPort))
 	s.clientCAs = pool(read(s.pair("client-ca").crt()))
 	routes := s.routes()
-	routes.Handle("/", s.apiProxy())
+	if !isRKE2 {
+		routes.Handle("/", s.apiProxy())
+	}
 	server := &http.Server{Handler: routes, ErrorLog: log.New(io.Discard, "", 0), TLSConfig: &tls.Config{
 		Certificates: []tls.Certificate{s.pair("serving-supervisor").load()},
 		ClientAuth:   tls.RequestClientCert,

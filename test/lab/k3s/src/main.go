@@ -1,4 +1,4 @@
-// A stand-in for k3s: its command line, tokens and join rules in front of real etcd, Kubernetes and containerd.
+// A stand-in for k3s and RKE2: their command line, tokens and join rules in front of real etcd, Kubernetes and containerd.
 package main
 
 import (
@@ -11,11 +11,6 @@ import (
 	"syscall"
 )
 
-// Set by the build.
-var version string
-
-const adminKubeconfig = "/etc/rancher/k3s/k3s.yaml"
-
 func main() {
 	args := os.Args[1:]
 	if name := filepath.Base(os.Args[0]); name == "kubectl" || name == "ctr" || name == "crictl" {
@@ -27,10 +22,12 @@ func main() {
 		fatal("usage: k3s server | agent | kubectl | ctr | etcd-snapshot | certificate | token | secrets-encrypt | --version")
 	}
 	if args[0] == "--version" || args[0] == "-v" {
-		fmt.Printf("k3s version %s (stand-in)\ngo version %s\n", version, runtime.Version())
+		fmt.Printf("%s version %s (stand-in)\ngo version %s\n", product, version, runtime.Version())
 		return
 	}
-	if !isUnpacked() {
+	if isRKE2 && slices.Contains([]string{"kubectl", "ctr", "crictl"}, args[0]) {
+		fatal("No help topic for '%s'", args[0])
+	} else if !isRKE2 && !isUnpacked() {
 		runUnpacked(args)
 	}
 	switch args[0] {
@@ -64,6 +61,9 @@ func serve(role string, args []string) {
 	config, err := loadConfig(role, args)
 	check(err, "Error")
 	requireMemoryCgroup()
+	if isRKE2 {
+		setUpRKE2(role, config)
+	}
 	exitOnSignal()
 	if role == "server" {
 		runServer(config)
@@ -76,10 +76,12 @@ func serve(role string, args []string) {
 // program is the path of one of the real programs.
 func program(name string) string {
 	if strings.HasPrefix(name, "kube") {
-		return filepath.Join("/opt/lab/kubernetes", version, name)
+		return filepath.Join("/opt/lab/kubernetes", kubernetesVersion()+"+k3s1", name)
 	}
 	return filepath.Join("/opt/lab/bin", name)
 }
+
+func kubernetesVersion() string { return strings.Split(version, "+")[0] }
 
 func become(name string, args []string) {
 	check(syscall.Exec(program(name), append([]string{name}, args...), os.Environ()), name)

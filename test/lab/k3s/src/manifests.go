@@ -25,8 +25,11 @@ func (s *Server) stageManifests() {
 		content := must(packaged.ReadFile("manifests/" + entry.Name()))
 		if entry.Name() == traefikManifest {
 			content = append(content, traefikCRDs()...)
+			if isRKE2 {
+				content = s.asRKE2Ingress(content)
+			}
 		}
-		if !s.disabled(entry.Name()) {
+		if !s.disabled(entry.Name()) && content != nil {
 			write(s.path("server/manifests", entry.Name()), content, 0o600)
 		}
 	}

@@ -6,13 +6,13 @@ import (
 	"slices"
 )
 
-const (
+var (
 	controlPlaneRole = "node-role.kubernetes.io/control-plane"
 	etcdRole         = "node-role.kubernetes.io/etcd"
-	nameAnnotation   = "etcd.k3s.cattle.io/node-name"
-	ipAnnotation     = "etcd.k3s.cattle.io/node-address"
-	removeAnnotation = "etcd.k3s.cattle.io/remove"
-	goneAnnotation   = "etcd.k3s.cattle.io/removed-node-name"
+	nameAnnotation   = "etcd." + product + ".cattle.io/node-name"
+	ipAnnotation     = "etcd." + product + ".cattle.io/node-address"
+	removeAnnotation = "etcd." + product + ".cattle.io/remove"
+	goneAnnotation   = "etcd." + product + ".cattle.io/removed-node-name"
 	nodeFinalizer    = "wrangler.cattle.io/node"
 )
 
@@ -20,6 +20,8 @@ const (
 func (s *Server) syncNodes(nodes []Node) (err error) {
 	for _, node := range nodes {
 		switch held := slices.Contains(node.Metadata.Finalizers, nodeFinalizer); {
+		case isRKE2 && s.isLeaving(node):
+			// Its own API is about to go, and the controller's lease may be with another server.
 		case node.Metadata.DeletionTimestamp != "" && held:
 			err = errors.Join(err, s.release(node))
 		case node.Metadata.DeletionTimestamp != "":

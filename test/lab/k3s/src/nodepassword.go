@@ -8,7 +8,7 @@ import (
 
 const systemSecrets = "/api/v1/namespaces/kube-system/secrets"
 
-func passwordSecret(node string) string { return node + ".node-password.k3s" }
+func passwordSecret(node string) string { return node + ".node-password." + product }
 
 // admitNode lets a server's own agent in before there is an API to ask.
 func (s *Server) admitNode(name, password string, hasToken bool) error {

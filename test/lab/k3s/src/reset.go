@@ -50,6 +50,9 @@ func (s *Server) reset() {
 	s.reconcile(data)
 	s.generateShared()
 	s.issueCertificates()
+	if isRKE2 {
+		s.stopEtcdPod()
+	}
 	info("Managed etcd cluster membership has been reset, restart without --cluster-reset flag now. " +
 		"Backup and delete ${datadir}/server/db on each peer etcd server and rejoin the nodes")
 	exit(0)

@@ -11,10 +11,10 @@ func (s *Server) routes() *http.ServeMux {
 	routes := http.NewServeMux()
 	routes.HandleFunc("/ping", plain([]byte("pong")))
 	routes.HandleFunc("/cacerts", plain(read(s.pair("server-ca").crt())))
-	routes.HandleFunc("/v1-k3s/server-bootstrap", s.only("server", s.serveBootstrap))
-	routes.HandleFunc("/v1-k3s/token", s.only("server", s.serveTokenRotation))
-	routes.HandleFunc("/v1-k3s/encrypt/status", s.only("server", s.serveEncryptionStatus))
-	routes.HandleFunc("/v1-k3s/encrypt/config", s.only("server", s.serveEncryptionStage))
+	routes.HandleFunc(supervisorPath+"/server-bootstrap", s.only("server", s.serveBootstrap))
+	routes.HandleFunc(supervisorPath+"/token", s.only("server", s.serveTokenRotation))
+	routes.HandleFunc(supervisorPath+"/encrypt/status", s.only("server", s.serveEncryptionStatus))
+	routes.HandleFunc(supervisorPath+"/encrypt/config", s.only("server", s.serveEncryptionStage))
 	if s.embedded {
 		routes.HandleFunc("/db/info", func(w http.ResponseWriter, r *http.Request) {
 			if isLocal(r) {
@@ -42,7 +42,7 @@ func (s *Server) routes() *http.ServeMux {
 			return s.pair("server-ca").issue(name, "", name, ip, "localhost", "127.0.0.1")
 		}),
 	} {
-		routes.HandleFunc("/v1-k3s/"+path, s.only("node", handler))
+		routes.HandleFunc(supervisorPath+"/"+path, s.only("node", handler))
 	}
 	return routes
 }
@@ -89,7 +89,7 @@ func (s *Server) serveAPIServers(w http.ResponseWriter, _ *http.Request) {
 	}
 	addresses := []string{}
 	for _, endpoint := range slice.Endpoints {
-		addresses = append(addresses, endpoint.Addresses[0]+":6443")
+		addresses = append(addresses, endpoint.Addresses[0]+":"+supervisorPort)
 	}
 	answer(w, 200, addresses)
 }
@@ -102,7 +102,7 @@ func (s *Server) serveClient(user string) http.HandlerFunc {
 
 func (s *Server) serveNode(issue func(name, ip string) (crt, key []byte)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		name, password := r.Header.Get("k3s-Node-Name"), r.Header.Get("k3s-Node-Password")
+		name, password := r.Header.Get(product+"-Node-Name"), r.Header.Get(product+"-Node-Password")
 		if name == "" || password == "" {
 			refuse(w, 400, "node name or password not set")
 			return
@@ -116,6 +116,6 @@ func (s *Server) serveNode(issue func(name, ip string) (crt, key []byte)) http.H
 			refuse(w, 500, err.Error())
 			return
 		}
-		w.Write(slices.Concat(issue(name, r.Header.Get("k3s-Node-IP"))))
+		w.Write(slices.Concat(issue(name, r.Header.Get(product+"-Node-IP"))))
 	}
 }

@@ -9,8 +9,6 @@ import (
 	"time"
 )
 
-const localSupervisor = "https://127.0.0.1:6443"
-
 type Server struct {
 	Config
 	Identity
@@ -31,11 +29,11 @@ type Server struct {
 func (s *Server) pair(name string) Pair { return Pair(s.path("server/tls", name)) }
 
 func runServer(config Config) {
-	info("Starting k3s %s (stand-in)", version)
+	info("Starting %s %s (stand-in)", product, version)
 	refuseUnimplemented(config)
 	check(checkResetFlags(config), "Error")
 	s := &Server{Config: config, Identity: identify(config)}
-	s.shared = Shared{criticalValues(config), 6443, 6443, config.on("disable-kube-proxy")}
+	s.shared = Shared{criticalValues(config), 6443, either(6443, 9345), config.on("disable-kube-proxy"), podNetworkOf(config)}
 	check(os.MkdirAll(s.path("server"), 0o700), "Error")
 	check(s.bootstrap(), "Error: preparing server: failed to bootstrap cluster data")
 	s.issueCertificates()
@@ -44,16 +42,27 @@ func runServer(config Config) {
 	s.listen()
 	s.writeTokens()
 	// The agent's files exist before etcd has any, also in a reset.
-	agent := &Agent{Config: config, Identity: s.Identity, url: localSupervisor}
+	agent := &Agent{Config: config, Identity: s.Identity, url: localSupervisor, api: localAPI}
 	agent.enrol(secureToken(read(s.pair("server-ca").crt()), "node", s.agentPassword), func() {})
+	if isRKE2 {
+		// etcd is a pod, so it needs the kubelet first, also in a reset.
+		agent.startRuntime()
+	}
 	if s.on("cluster-reset") {
 		s.reset()
 	}
 	s.writeAdminKubeconfig()
 	s.stageManifests()
 
-	prepareKernel()
-	runtimeReady := startContainerd(config)
+	runtimeReady := func() {}
+	if !isRKE2 {
+		prepareKernel()
+		ready := startContainerd(config)
+		runtimeReady = func() {
+			<-ready
+			agent.startKubelet()
+		}
+	}
 	s.startEtcd()
 	s.finishMigration()
 	_, err := s.saveBootstrap()
@@ -63,11 +72,15 @@ func runServer(config Config) {
 	s.finishReset()
 	info("Kube API server is now running")
 	s.ready.Store(true)
-	info("k3s is up and running")
+	info("%s is up and running", product)
 	notifyReady()
 
 	go s.recordOwnPassword()
 	go s.deployManifests()
+	if isRKE2 {
+		go followNodes("Failed to wait for node deletion", s.api, s.watchOwnRemoval)
+		go s.openIngressWebhook()
+	}
 	if s.shared.EncryptSecrets {
 		go s.announceStage()
 	}
@@ -83,7 +96,7 @@ func runServer(config Config) {
 			go s.scheduleSnapshots()
 		}
 	}
-	<-runtimeReady
+	runtimeReady()
 	agent.startNode()
 }
 

@@ -98,7 +98,7 @@ func commandConfig(command string, args []string) Config {
 	if given["data-dir"] == nil {
 		given["data-dir"] = must(loadConfig("certificate", nil))["data-dir"]
 	}
-	if token := os.Getenv("K3S_TOKEN"); given["token"] == nil && token != "" {
+	if token := os.Getenv(variablePrefix + "TOKEN"); given["token"] == nil && token != "" {
 		given["token"] = []string{token}
 	}
 	return given
@@ -109,6 +109,6 @@ func tokenCommand(args []string) {
 		fatal("token commands other than rotate are not implemented in the stand-in")
 	}
 	c := commandConfig("token", args[1:])
-	check(asServer(c).call("PUT", "/v1-k3s/token", object{"newToken": c.get("new-token")}, nil), "Error")
+	check(asServer(c).call("PUT", supervisorPath+"/token", object{"newToken": c.get("new-token")}, nil), "Error")
 	info("Token rotated, restart k3s nodes with new token")
 }

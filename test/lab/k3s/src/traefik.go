@@ -56,6 +56,6 @@ func (s *Server) helmJob() func() bool {
 			slices.ContainsFunc(nodes.Items, func(node Node) bool { return node.condition("Ready").Status == "True" }) {
 			started = time.Now()
 		}
-		return !started.IsZero() && time.Since(started) >= helmJobTime()
+		return !started.IsZero() && time.Since(started) >= helmJobTime() && s.addIngressWebhook() == nil
 	}
 }

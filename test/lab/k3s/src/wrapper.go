@@ -12,10 +12,7 @@ import (
 	"syscall"
 )
 
-const (
-	defaultDataDir = "/var/lib/rancher/k3s"
-	packetTools    = "/opt/lab/netfilter"
-)
+const packetTools = "/opt/lab/netfilter"
 
 var iptablesNames = []string{"iptables", "iptables-save", "iptables-restore", "ip6tables", "ip6tables-save", "ip6tables-restore"}
 
@@ -31,7 +28,7 @@ func isUnpacked() bool {
 // runUnpacked is all that the installed k3s does: it unpacks its programs, puts them on the PATH and becomes one.
 func runUnpacked(args []string) {
 	earlySetting(args, "debug")
-	dataDir := os.Getenv("K3S_DATA_DIR")
+	dataDir := os.Getenv(variablePrefix + "DATA_DIR")
 	if dataDir == "" {
 		dataDir = earlySetting(args, "data-dir")
 	}
@@ -49,7 +46,7 @@ func runUnpacked(args []string) {
 
 // earlySetting reads the config files anew for each name, even for kubectl, which only warns if it cannot.
 func earlySetting(args []string, name string) (value string) {
-	settings, err := readConfigFiles(cmp.Or(os.Getenv("K3S_CONFIG_FILE"), "/etc/rancher/k3s/config.yaml"))
+	settings, err := readConfigFiles(cmp.Or(os.Getenv(variablePrefix+"CONFIG_FILE"), configFile))
 	if err != nil && slices.Contains([]string{"kubectl", "ctr", "crictl"}, args[0]) {
 		warn("%v", err)
 	} else if err != nil {
