@@ -67,6 +67,8 @@ export const stateFacts = {
   apiProblem: text,
   /** It is a member whose etcd works, although its API does not. */
   hasQuorum: flag,
+  /** How new the data of a member that does not serve is. 0 from any other host, or if the database cannot be read. */
+  revision: number,
   ...viewFacts,
 };
 

@@ -33,10 +33,22 @@ async function newestOf(members: Answered[]): Promise<Answered> {
     (a, b) => b.revision - a.revision || Number(a.node.report.superseded) - Number(b.node.report.superseded),
   ) as [(typeof databases)[number]];
 
+  // Revisions compare only within one etcd. A member gets a new name in etcd whenever it joins or is reset.
+  const known = parseMembers(newest.members);
+  const strangers = databases.filter(({ node, members }) => {
+    const own = parseMembers(members).find(({ name }) => name === node.name);
+    return own && !node.report.superseded && !known.some(({ id }) => id === own.id);
+  });
+  if (strangers.length > 0) {
+    throw new Failure(
+      `etcd was not reset, because ${namesOf(strangers.map(({ node }) => node))} and ${newest.node.name} do not hold the data of the same etcd. ` +
+        "One side has missed a restore, a reset or its own removal.",
+      "Name a server that was in the cluster to the last in restore.survivor.",
+    );
+  }
+
   // The plan could only estimate who the members are. The newest data knows.
-  const others = parseMembers(newest.members).filter(
-    ({ name, voter }) => voter && !members.some((node) => node.name === name),
-  );
+  const others = known.filter(({ name, voter }) => voter && !members.some((node) => node.name === name));
   if (others.length === 0) return newest.node;
   throw new Failure(
     `etcd was not reset, because it also has ${namesOf(others)} as a member, which may hold newer data or still run.`,
@@ -45,18 +57,23 @@ async function newestOf(members: Answered[]): Promise<Answered> {
 }
 
 /**
- * Stops every member for good, and resolves to the one with the newest data, which is then ready for the reset.
+ * Halts every member, and resolves to the one with the newest data, which is then ready for the reset. If the user has
+ * named a `survivor`, that one is taken, and no other's data need be sound.
  * No member's data is changed, so a run that ends anywhere in here can begin again.
  */
-export async function prepareReset({ displaced, inPlace }: Move<Answered>): Promise<Answered> {
+export async function prepareReset(
+  { displaced, inPlace }: Move<Answered>,
+  survivor?: Answered,
+): Promise<Answered> {
   const members = [...inPlace, ...displaced];
+  await Promise.all((survivor ? [survivor] : members).map(({ target }) => visit(target, "check-room", {})));
   progress(`stopping ${namesOf(members)}, to reset etcd`);
   await Promise.all(
     members.map(({ target }) => visit(target, "halt-member", { SPARE: false, PARTITION: "" })),
   );
-  const newest = await newestOf(members);
+  const newest = survivor ?? (await newestOf(members));
   const { file } = await visit(newest.target, "copy-database", {});
-  progress(`${newest.name} has the newest data, of which a copy is in ${file}`);
+  progress(`${newest.name} has the ${survivor ? "chosen" : "newest"} data, of which a copy is in ${file}`);
   for (const { target } of members.filter((node) => node !== newest)) await visit(target, "supersede", {});
   return newest;
 }

@@ -48,6 +48,8 @@ async function startMembers(job: Job, answered: Answered[]): Promise<boolean> {
   const members = answered.filter(({ report }) => report.data === "etcd");
   const survivor = members.find(({ name }) => name === restore.survivor);
 
+  const move = moveOf(answered, clusterView(answered.map(({ report }) => report)));
+
   const restoring = answered.find(({ report }) => report.restorePlanned);
   if (members.length === 0 && restoreSource(restore) && restoring) {
     await fenceFormerMembers(parseRoster(job.roster), restoring.target);
@@ -68,11 +70,11 @@ async function startMembers(job: Job, answered: Answered[]): Promise<boolean> {
     );
     for (const { target } of members.filter((member) => member !== survivor))
       await visit(target, "stop-node", {});
+    if (move) await prepareReset(move, survivor);
     progress(`resetting etcd to ${survivor.name}`);
     await activate(survivor, job, "reset");
     return true;
   }
-  const move = moveOf(answered, clusterView(answered.map(({ report }) => report)));
   if (move?.way === "reset" && members.every(({ report }) => report.movePlanned)) {
     const newest = await prepareReset(move);
     progress(`resetting etcd to ${newest.name}`);

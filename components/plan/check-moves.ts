@@ -1,11 +1,19 @@
 // What preview says of members of etcd that have new addresses.
 import { type Finding, refusal, warning } from "../base/findings";
 import { listed, namesOf } from "../base/lists";
+import { minorOf } from "../base/versions";
 import { isDeclaredMember } from "../config/roles";
 import type { Action } from "../model/actions";
 import { changesVersion } from "../model/applied";
 import { describe } from "../model/describe";
-import { holdsEtcdData, isInControlPlane, type ReachableNode, type Situation } from "../model/situation";
+import {
+  holdsEtcdData,
+  isInControlPlane,
+  mayReboot,
+  type ReachableNode,
+  type Situation,
+} from "../model/situation";
+import { distributionOf } from "../software";
 import { type Move, moveAmong } from "./moves";
 import { hasMoved, lastKnownSize, quorumIsLost } from "./recovery";
 
@@ -46,7 +54,10 @@ function refuseStuck({ displaced, inPlace }: Move<ReachableNode>, { spec, cluste
   const size = cluster?.members.filter(({ voter }) => voter).length ?? lastKnownSize(members);
   const [survivor] = members
     .filter((node) => isDeclaredMember(node, spec))
-    .toSorted((a, b) => Number(a.report.superseded) - Number(b.report.superseded));
+    .toSorted(
+      (a, b) =>
+        Number(a.report.superseded) - Number(b.report.superseded) || b.report.revision - a.report.revision,
+    );
   return refusal({
     code: "server-moved",
     cause:
@@ -81,17 +92,22 @@ function checkReset({ displaced, inPlace }: Move<ReachableNode>, { spec }: Situa
   });
 }
 
-/** An upgrade needs a control plane that works. One that has begun cannot be taken back, and so is let through. */
+/**
+ * An upgrade that drains servers, or that changes the minor version, needs a control plane that works. One that has
+ * begun cannot be taken back, and so is let through.
+ */
 function checkUpgrade({ spec, reachable }: Situation): Finding[] {
   const controlPlane = reachable.filter(isInControlPlane);
   const moved = controlPlane.find(({ report }) => hasMoved(report));
   if (!moved || !controlPlane.every((node) => changesVersion(node, spec))) return [];
+  const { VERSION = "" } = moved.report.settings;
+  if (!distributionOf(spec).drainsServers && minorOf(VERSION) === minorOf(spec.version)) return [];
   return [
     refusal({
       code: "moved-and-upgraded",
       key: "version",
       cause: `${describe(moved)} has a new address, and cannot also be upgraded in the same run.`,
-      remedy: `Put ${moved.report.settings.VERSION} back for this run, and upgrade in the next.`,
+      remedy: `Put ${VERSION} back for this run, and upgrade in the next.`,
     }),
   ];
 }
@@ -108,6 +124,9 @@ export function checkMoves(situation: Situation): Finding[] {
   const upgrade = checkUpgrade(situation);
   if (!move || move.way === "rejoin") return upgrade;
   if (move.way === "stuck") return [...upgrade, refuseStuck(move, situation)];
-  const outage = warning({ code: "api-outage", cause: "The API is down while etcd is reset." });
+  const reboots = [...move.displaced, ...move.inPlace].some(mayReboot)
+    ? ", and may be while its members reboot"
+    : "";
+  const outage = warning({ code: "api-outage", cause: `The API is down while etcd is reset${reboots}.` });
   return [...upgrade, checkReset(move, situation), outage];
 }

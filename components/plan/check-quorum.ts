@@ -279,8 +279,12 @@ export function checkQuorum(situation: Situation): Finding[] {
   const stopping = [...new Set([...restarting, ...rebooting])];
   // Those with new addresses are back before any other member restarts.
   const size = voters.length + displaced.filter(stays).length;
-  // A survivor is rebooted while it is still the whole of etcd.
-  const rebootsAlone = quorumIsLost(members) && rebooting.some(({ name }) => name === spec.restore.survivor);
+  // A survivor is rebooted while it is still the whole of etcd, and the first to join it while there are two members.
+  const rebootsAlone = rebooting.some(
+    (node) =>
+      (node.name === spec.restore.survivor && quorumIsLost(members)) ||
+      (voters.length === 1 && displaced.includes(node)),
+  );
   if (stopping.length > 0 && (size < 3 || rebootsAlone)) {
     findings.push(
       warning({

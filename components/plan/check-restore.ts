@@ -34,11 +34,18 @@ function checkSurvivor({ spec, reachable }: Situation, survivor: string): Findin
   if (!quorumIsLost(members)) return [unused("survivor", "the servers can make a quorum")];
   const doubts = checkAllAnswered(spec.nodes, reachable);
   if (doubts.length > 0) return doubts;
+  const [newest] = candidates.toSorted((a, b) => b.report.revision - a.report.revision);
+  const isBehind = candidates.some(
+    ({ name, report }) => name === survivor && report.revision < (newest?.report.revision ?? 0),
+  );
   return [
     warning({
       code: "etcd-reset",
       node: survivor,
       cause: `etcd will be reset to ${survivor} alone. Writes that never reached it are lost.`,
+      remedy: isBehind
+        ? `${newest?.name} has more writes. To keep those, name it as the survivor instead.`
+        : undefined,
     }),
   ];
 }

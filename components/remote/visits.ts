@@ -128,6 +128,7 @@ export const visits = {
   "forget-node": { settings: { LEAVING: text, RECORD: text }, facts: {} },
   "stop-node": nothing,
   "drop-datastore": { settings: { KEEP_NODE: flag }, facts: {} },
+  "check-room": nothing,
   "halt-member": { settings: { SPARE: flag, PARTITION: text }, facts: {} },
   "read-database": { settings: {}, facts: { revision: number, members: text } },
   "copy-database": { settings: {}, facts: { file: text } },

@@ -30,6 +30,11 @@ joined_address() {
   echo "$address"
 }
 
+readable_revision() {
+  DATABASE=$(etcd_folder)/member/snap/db
+  [[ -s $DATABASE ]] && stored_revision
+}
+
 stored_address() {
   DATABASE=$(etcd_folder)/member/snap/db
   [[ -s $DATABASE ]] && stored_members | tr '{' '\n' | grep -E "\"name\":\"$NODE_NAME-[0-9a-f]{8}\"" | peer_addresses | sed -n 1p

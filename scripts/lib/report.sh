@@ -69,6 +69,7 @@ report_api() {
   flag serving "$serving"
   flag hasQuorum "$quorum"
   fact apiProblem "$problem"
+  fact revision "$([[ $1 != etcd || $serving == true ]] || at_node_data ro readable_revision)"
   if [[ -n $view ]]; then
     echo "$view"
   else

@@ -65,6 +65,19 @@ describe("the database of a stopped member of etcd", () => {
     assert.ok(fs.readFileSync(path.join(folder, "server/db/etcd/member/snap/db")).equals(database));
   });
 
+  it("needs room for two copies", () => {
+    const withFree = (blocks) =>
+      `stat() { if [[ $1 == -f ]]; then echo "${blocks} * 4096"; else command stat "$@"; fi; }; require_room`;
+    assert.throws(() => run(withDatabase(database), "check-room", withFree(10)), /No member was stopped/);
+    run(withDatabase(database), "check-room", withFree(100000));
+  });
+
+  it("counts under kubeadm when a reset has broken off just before it put the new one in place", () => {
+    const folder = folderOf({ "data.new/member/wal/0.wal": "" });
+    const steps = "DATASTORE=$PWD/data; root_data; has_datastore || finish_rebuild; has_datastore; ls";
+    assert.equal(inLibrary(folder, steps, "kubeadm"), "etcd\ndata");
+  });
+
   it("stops the reset if it cannot be copied", () => {
     const folder = withDatabase(database);
     fs.writeFileSync(path.join(folder, "server/db/snapshots"), "");

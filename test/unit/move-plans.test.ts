@@ -56,6 +56,15 @@ describe("the plan for new addresses", () => {
     assert.doesNotMatch(lineOf(planOf(servers, hosts), "s3"), /etcd/);
   });
 
+  it("warns of a release that may not start at a new address", () => {
+    const warningsAt = (version) => {
+      const spec = specOf({ version, nodes: entries("s1", "a2") });
+      return planOf(spec, { ...healthy(spec), a2: joinedHost(spec, "a2", at("192.0.2.205")) }).warnings;
+    };
+    assert.match(warningsAt("v1.33.4+k3s1"), /can exit at every start.* as a2 has[^]*v1.33.5\+k3s1/);
+    assert.doesNotMatch(warningsAt("v1.33.5+k3s1"), /can exit/);
+  });
+
   it("has a moved server join again before the others restart", () => {
     const hosts = healthy(servers, view(servers, { down: ["s3"] }));
     hosts.s3 = joinedHost(servers, "s3", { ...down, ...at("192.0.2.205") });

@@ -109,14 +109,54 @@ describe("a move to new addresses", function () {
     await succeed(story);
   });
 
+  it("does not take the data of a server that missed a reset for the newest", async () => {
+    const story = await builtStory({ n1: "server", n2: "server" });
+    story.befall("stop", "n2");
+    story.befall("rekey", "n2");
+    story.unlist("n2");
+    story.config.restore = { survivor: "n1" };
+    const stale = { ...story.world.host("n2"), ssh: "working", revision: 1000 };
+    assert.ok((await story.up({ giveUp: ["n2"] })).succeeded);
+    Object.assign(story.world.host("n2"), stale);
+    delete story.config.restore;
+    story.list("n2", "server");
+    story.move(newSubnet);
+    assert.match((await story.up()).output, /n1 and n2 do not hold the data of the same etcd/);
+    assert.deepEqual(deeds(story, "reset"), []);
+    story.config.restore = { survivor: "n1" };
+    await succeed(story);
+    await checkHealthy(story);
+  });
+
+  it("names the newest as the survivor when a server has died on the way, and keeps a copy", async () => {
+    const story = await builtStory();
+    story.befall("stop", "n1");
+    story.move(newSubnet);
+    story.befall("off", "n3");
+    assert.match((await story.up()).output, /set restore.survivor: n2/);
+    story.unlist("n3");
+    story.config.restore = { survivor: "n1" };
+    assert.match((await succeed(story)).output, /n2 has more writes/);
+    assert.deepEqual(story.world.host("n1").snapshots, ["before-move"]);
+  });
+
+  it("goes with an upgrade within the minor version", async () => {
+    const story = await builtStory();
+    story.move(newSubnet);
+    story.config.version = "v1.34.4+k3s1";
+    await succeed(story);
+    await checkHealthy(story);
+  });
+
   const before = ["any", "halt-member", "supersede", "activate", "remove-member", "drop-datastore"];
   for (const kinds of [
-    ["kill", "crash", "stop", "on"],
-    ["off", "on", "reimage", "partition"],
+    ["exchange", "kill", "crash", "stop", "on"],
+    ["exchange", "off", "on", "reimage", "partition"],
+    // Two hosts that swap addresses and are then both unlisted must be given up, which the simulated user never does.
     ["server", "agent", "unlist", "configure", "reboot", "kill"],
   ]) {
     it(`keeps every promise in random stories with: ${kinds.join(", ")}`, async () => {
-      const focus = { built: true, before, kinds: ["move", "renumber", "exchange", ...kinds] };
+      const focus = { built: true, before, kinds: ["move", "renumber", ...kinds] };
       const { story, error } = await search(loadProduct(), { seed, count: 100, focus });
       assert.equal(story, undefined, `${JSON.stringify(story)}\n${error?.stack}`);
     });

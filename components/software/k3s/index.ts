@@ -11,6 +11,7 @@ import { hostNames } from "./host-names";
 import { ingress } from "./ingress";
 import { fixed } from "./lifetime";
 import { network, ports } from "./network";
+import { newAddress } from "./new-address";
 import { normalise } from "./normalise";
 import { registries } from "./registries";
 import { snapshots } from "./snapshots";
@@ -40,6 +41,7 @@ export const k3s: Distribution = {
     adoption,
     authorities,
     dropIns,
+    newAddress,
   ],
   normalise,
   drainsServers: false,

@@ -40,7 +40,7 @@ remove_data() {
   if [[ ${DELETE_SNAPSHOTS:-} == true ]]; then
     for folder in "${snapshots[@]}"; do
       if may_delete snapshots "$folder"; then
-        rm -f "$folder"/{etcd-snapshot,on-demand,before-upgrade,before-rotation,before-destroy}-*
+        rm -f "$folder"/{etcd-snapshot,on-demand,before-upgrade,before-rotation,before-move,before-destroy}-*
       else
         kept+=("$folder")
       fi

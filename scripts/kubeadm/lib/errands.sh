@@ -15,7 +15,7 @@ request_errand() { echo "$1 $2 $(base64 -w0)"; }
 cluster_errand() {
   ! is_locked_out || rm -f "$NODE_RECORD"
   if is_declared_member; then
-    has_datastore || [[ -n $GRANT ]] || request_errand etcd-authority member </dev/null
+    [[ $(root_data) == etcd || -n $GRANT ]] || request_errand etcd-authority member </dev/null
   elif [[ $ROLE == server ]]; then
     # After a restore, etcd has a new certificate authority, and this server needs a new certificate. Changing it
     # restarts the API, so a slow member first gets time to accept the old one.

@@ -68,7 +68,7 @@ remove_member() {
   [[ $3 == "$(own_address)" ]] || await "its API" 60 api_ready || fail "The API has not come back since $1 left etcd."
 }
 
-etcd_folder() { echo "$DATASTORE"; }
+etcd_folder() { if has_rebuilt_datastore; then echo "$DATASTORE.new"; else echo "$DATASTORE"; fi; }
 
 snapshot_folder() { echo "$SNAPSHOTS"; }
 
@@ -86,6 +86,8 @@ set_datastore_aside() { mv "$DATASTORE" "$DATASTORE-set-aside-$(date -u +%Y%m%dT
 
 drop_datastore() {
   [[ $KEEP_NODE == true ]] || rm -f "$NODE_RECORD"
+  finish_rebuild
+  rm -rf "$DATASTORE.new"
   set_datastore_aside
 }
 

@@ -47,8 +47,13 @@ image_folder() { echo /var/lib/containerd; }
 # A restore that did not finish has left nothing to start from.
 has_datastore() { [[ -d $DATASTORE/member/wal && ! -e $STATE/restoring ]]; }
 
+# A reset sets the old data aside only once the new is whole. It may have broken off before it put that in place.
+has_rebuilt_datastore() { [[ ! -e $DATASTORE && -d $DATASTORE.new/member/wal && ! -e $STATE/restoring ]]; }
+
+finish_rebuild() { if has_rebuilt_datastore; then mv "$DATASTORE.new" "$DATASTORE"; fi; }
+
 root_data() {
-  if has_datastore; then
+  if has_datastore || has_rebuilt_datastore; then
     echo etcd
   elif [[ -f $NODE_RECORD ]]; then
     setting "$NODE_RECORD" ROLE

@@ -96,6 +96,7 @@ join() {
   start_first "--initial-cluster=$cluster" --initial-cluster-state=existing
 }
 
+finish_rebuild
 grant=$(text_of "$PERMIT")
 [[ -n $grant ]] || ! has_datastore || exit 0
 rm -f "$PERMIT"
@@ -104,7 +105,7 @@ systemctl stop "$DATASTORE_UNIT"
 # last copy of the cluster's data, so it is kept.
 if ! has_datastore; then
   if [[ -e $DATASTORE/member/snap/db && ! -e $STATE/restoring ]]; then set_datastore_aside; fi
-  rm -rf "$DATASTORE" "$STATE/restoring"
+  rm -rf "$DATASTORE"{,.new} "$STATE/restoring"
 fi
 
 case $grant in

@@ -340,13 +340,13 @@ export const clusterCases = {
   },
   "the upgrade of a server that has moved": {
     code: "moved-and-upgraded",
-    cause: (story) => [story.move({ n3: "192.0.2.205" }), set(story, { version: "v1.34.4+k3s1" })],
+    cause: (story) => [story.move({ n3: "192.0.2.205" }), set(story, { version: "v1.35.1+k3s1" })],
     refusal: /Put v1.34.3\+k3s1 back for this run, and upgrade in the next/,
     remedies: {
       async "two runs"(story) {
         set(story, { version: "v1.34.3+k3s1" });
         await succeed(story);
-        set(story, { version: "v1.34.4+k3s1" });
+        set(story, { version: "v1.35.1+k3s1" });
       },
     },
   },

@@ -53,6 +53,7 @@ const remedies = [
     },
   ],
   [/Put (n\d(?:, n\d)*) back in `nodes`. If it is lost/, listAsServers],
+  [/Name a server that was in the cluster to the last/, nameSurvivor],
   [/set restore\.survivor: (n\d)/, (story, survivor) => (story.config.restore = { survivor })],
   [/Name one that is \((n\d)/, (story, survivor) => (story.config.restore = { survivor })],
   [/Bring one back, or take the setting out/, (story) => delete story.config.restore],

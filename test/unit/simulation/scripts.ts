@@ -78,6 +78,7 @@ function state(visit) {
     joinedAddress: joined?.address,
     joinedMembers: joined?.members,
     superseded: host.superseded,
+    revision: serving ? undefined : host.revision,
     running: host.running,
     permit: host.permit !== undefined,
     serving,
@@ -292,6 +293,7 @@ export const scripts = {
     node.runSteps(visit).catch((error) => error instanceof node.ScriptFailed || Promise.reject(error));
   }),
   "stop-node": onOurs((visit) => node.disable(visit, "stop")),
+  "check-room": onOurs(() => {}),
   "halt-member": onOurs((visit, settings) => {
     if (settings.SPARE === "true") node.requireSpare(visit, settings);
     node.disable(visit, settings.SPARE === "true" ? "stop" : "halt");

@@ -222,7 +222,10 @@ export class World {
     const name = host.mark?.name;
     // For a reset: the writes that the host's data lacks, and the other members that still run.
     const missed = etcd?.revision - host.revision;
-    const beside = kind === "reset" ? this.hosts.filter((other) => other.etcd === etcd && other.running) : [];
+    const beside =
+      kind === "reset"
+        ? this.hosts.filter((other) => other.running && etcd.members.includes(other.member))
+        : [];
     change();
     const lostQuorum = hadQuorum && !this.hasQuorum(etcd);
     const serving = this.etcds.filter(this.hasQuorum);
