@@ -72,16 +72,23 @@ function refuseStuck({ displaced, inPlace }: Move<ReachableNode>, { spec, cluste
   });
 }
 
-function checkReset({ displaced, inPlace }: Move<ReachableNode>, { spec }: Situation): Finding {
-  const members = [...displaced, ...inPlace];
-  const demoted = members.filter((node) => !isDeclaredMember(node, spec));
-  if (demoted.length > 0) {
-    return refusal({
+/** A reset may have to take any member's data, and a member joins again only through one that stays. */
+function checkDemotions({ way, displaced, inPlace }: Move<ReachableNode>, { spec }: Situation): Finding[] {
+  const stays = (node: ReachableNode) => isDeclaredMember(node, spec);
+  const needed = way === "reset" ? [...displaced, ...inPlace] : inPlace.some(stays) ? [] : inPlace;
+  const demoted = needed.filter((node) => !stays(node));
+  if (demoted.length === 0) return [];
+  return [
+    refusal({
       code: "moved-and-demoted",
-      cause: `${whatMoved(displaced)}, so etcd must be reset, and ${namesOf(demoted)} may hold the newest data.`,
+      cause: `${whatMoved(displaced)}, and etcd needs ${namesOf(demoted)} to mend that.`,
       remedy: `Leave ${namesOf(demoted)} a server for this run, and change its role in the next.`,
-    });
-  }
+    }),
+  ];
+}
+
+function reportReset({ displaced, inPlace }: Move<ReachableNode>): Finding {
+  const members = [...displaced, ...inPlace];
   const how =
     members.length === 1
       ? ", so etcd will be reset to it, with the data that it has."
@@ -122,11 +129,13 @@ export function checkMoves(situation: Situation): Finding[] {
     return [];
   const move = plannedMove(situation);
   const upgrade = checkUpgrade(situation);
-  if (!move || move.way === "rejoin") return upgrade;
+  if (!move) return upgrade;
   if (move.way === "stuck") return [...upgrade, refuseStuck(move, situation)];
+  const refusals = [...upgrade, ...checkDemotions(move, situation)];
+  if (move.way === "rejoin") return refusals;
   const reboots = [...move.displaced, ...move.inPlace].some(mayReboot)
     ? ", and may be while its members reboot"
     : "";
   const outage = warning({ code: "api-outage", cause: `The API is down while etcd is reset${reboots}.` });
-  return [...upgrade, checkReset(move, situation), outage];
+  return [...refusals, reportReset(move), outage];
 }
