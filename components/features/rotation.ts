@@ -10,10 +10,12 @@ import { tokenKeys, tokenKinds } from "../model/token-log";
 import { distributionOf } from "../software";
 
 const facts = {
-  /** The SHA-256 of each token that this server has seen replaced. */
+  /** The SHA-256 of each token that this server has seen replaced, or keeps for older snapshots. */
   retiredTokens: list,
   /** The value of rotate.secretsKey for which the key was last replaced. */
   keyRotatedFor: text,
+  /** The value for which a rotation has begun, and has not finished. */
+  keyRotatingFor: text,
 };
 
 export const rotationFactsOf = ({ report }: ReachableNode) => readFacts(facts, report.facts);

@@ -7,10 +7,11 @@ import type { Spec } from "../config/schema";
 import { keyRotationIsDue, rotationFactsOf } from "../features/rotation";
 import type { ComparedNode } from "../model/applied";
 import type { Tokens } from "../model/bundle";
-import { hasJoined, type Situation } from "../model/situation";
+import { hasJoined, holdsEtcdData, type ReachableNode, type Situation } from "../model/situation";
 import { tokenKeys, tokenKinds } from "../model/token-log";
 import { distributionOf } from "../software";
 import { partitionsAmong } from "./check-quorum";
+import { moveAmong } from "./moves";
 import { describePartitions, mendPartition } from "./partitions";
 import { replacedTokens } from "./tokens";
 
@@ -30,7 +31,7 @@ function checkValues(servers: ComparedNode[], spec: Spec, retired: string[]): Fi
   function faultOf(kind: keyof Tokens, token: string): string | undefined {
     // An agent token that equals the old server token would keep that one alive.
     if ((changes(kind) || changes("server")) && spent.includes(sha256(token)))
-      return "the cluster would take a token that it has replaced, and that may have leaked.";
+      return "the cluster would take a token that it has replaced or set aside, and that may have leaked.";
     if (!changes(kind)) return undefined;
     if (wanted("server") === wanted("agent")) return "agents would hold the server token.";
     if (/^K10[0-9a-f]{64}::/.test(token))
@@ -93,8 +94,41 @@ function checkNoneLeaves({ spec, cluster }: Situation): Finding[] {
   return [
     refusal({
       code: "rotation-while-leaving",
-      cause: `${namesOf(leaving)} would leave etcd in the run that replaces the server token, and could not restart meanwhile.`,
+      cause: `${namesOf(leaving)} would leave etcd in the run that replaces a token, and might not start again meanwhile.`,
       remedy: `Keep ${namesOf(leaving)} listed as a server for this run, and make that change in the next.`,
+    }),
+  ];
+}
+
+/** A server that has moved joins again before the others restart, while they still take only the old token. */
+function checkNoneRejoins({ spec, reachable, cluster }: Situation): Finding[] {
+  const move = moveAmong(reachable.filter(holdsEtcdData), cluster);
+  const moved = move?.way === "rejoin" ? move.displaced.filter(isServer) : [];
+  const takesNewToken = (node: ReachableNode) =>
+    !replacedTokens(node, spec).some(({ kind }) => kind === "server");
+  if (moved.length === 0 || move?.inPlace.filter(isServer).some(takesNewToken)) return [];
+  return [
+    refusal({
+      code: "rotation-while-moving",
+      cause: `${namesOf(moved)} has a new address, and cannot join again in the run that replaces the server token.`,
+      remedy: [
+        "Take the new `token` or rotate.token back for this run, and set another new value in the next.",
+        `If a run has already made or used that token, delete the entry of ${namesOf(moved)} for this run instead.`,
+      ],
+    }),
+  ];
+}
+
+function reportAbandonedKey(servers: ReachableNode[], { rotate }: Spec): Finding[] {
+  const asked = servers.map((node) => rotationFactsOf(node).keyRotatingFor).find(Boolean);
+  if (!asked || rotate.secretsKey !== undefined) return [];
+  return [
+    warning({
+      code: "key-rotation-unfinished",
+      key: "rotate.secretsKey",
+      cause:
+        "an earlier run did not finish replacing the key for Secrets, so the old key may still be in use.",
+      remedy: `Set it to ${asked} again, and run \`pulumi up\`.`,
     }),
   ];
 }
@@ -123,7 +157,9 @@ export function checkRotation(situation: Situation): Finding[] {
   return [
     ...checkNewTokens(servers, spec, retired),
     ...(atStart.length > 0 ? checkAllThere(situation, "the new token") : []),
-    ...(atStart.some(({ kind }) => kind === "server") ? checkNoneLeaves(situation) : []),
+    ...(atStart.length > 0 ? checkNoneLeaves(situation) : []),
+    ...(atStart.some(({ kind }) => kind === "server") ? checkNoneRejoins(situation) : []),
     ...checkKeyRotation(situation),
+    ...reportAbandonedKey(servers, spec),
   ];
 }

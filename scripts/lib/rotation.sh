@@ -64,15 +64,23 @@ other_tokens() {
   text_of "$BUNDLE/earlier-tokens"
 }
 
+# Whoever has stolen a server knows its earlier tokens too, even one that was never in force.
 retired_digests() {
-  local line
-  [[ -s $RETIRED_TOKENS ]] || return 0
-  while IFS= read -r line; do printf %s "${line#*=}" | digest; done <"$RETIRED_TOKENS"
+  local token
+  while IFS= read -r token; do
+    printf %s "$token" | digest
+  done < <(setting "$RETIRED_TOKENS" agent && BUNDLE=$ACTIVE earlier_tokens)
 }
 
 survey_rotation() {
   retired_digests | facts retiredTokens
   fact keyRotatedFor "$(setting "$SECRETS_KEY_RECORD" DONE)"
+  fact keyRotatingFor "$(setting "$SECRETS_KEY_RECORD" ASKED)"
 }
 
 drift_tokens() { [[ ! -e $CHANGING_TOKENS ]] || echo "a change of its tokens has not finished"; }
+
+# Without the setting no run would finish it, and preview says so.
+drift_secrets_key() {
+  [[ -z ${SECRETS_KEY:-} || -z $(setting "$SECRETS_KEY_RECORD" ASKED) ]] || echo "the change of the key for Secrets has not finished"
+}

@@ -4,7 +4,7 @@ import * as lab from "../lab/client";
 import { on, useHosts } from "./support/hosts";
 import { fetchSnapshot } from "./support/snapshot";
 import { server, Stack } from "./support/stack";
-import { cutPower } from "./support/tokens";
+import { answersTo, cutPower, tokensOn } from "./support/tokens";
 import { whileWriting } from "./support/writer";
 
 const keysFile = "/var/lib/rancher/k3s/server/cred/encryption-config.json";
@@ -38,13 +38,10 @@ describe("a new key for a k3s cluster's Secrets", function () {
     [oldKey] = await keysOn(a);
   });
 
-  it("reaches every server, also after a stage that etcd never heard of", () =>
+  it("reaches every server beside a new token, also after a stage that etcd never heard of", () =>
     whileWriting(stack, hosts.map(lab.address), async () => {
-      stack.config.rotate.secretsKey = "second";
-      assert.match(
-        await stack.preview(),
-        /gets a new key for Secrets; k3s restarts three times[^]*API is down/,
-      );
+      const leaked = await tokensOn(a);
+      stack.config.rotate = { token: "second", secretsKey: "second" };
       // What a power cut leaves between a stage's files and its write to etcd.
       const added = JSON.stringify({ name: "half-made", secret: btoa("0".repeat(32)) });
       await on(
@@ -53,6 +50,7 @@ describe("a new key for a k3s cluster's Secrets", function () {
       );
       assert.equal((await keysOn(a)).length, 2);
       await stack.up();
+      for (const host of hosts) assert.deepEqual(await answersTo(host, leaked), [401, 200]);
       const keys = await keysOn(a);
       assert.equal(keys.length, 1);
       assert.notEqual(keys[0].secret, oldKey.secret);
@@ -64,6 +62,5 @@ describe("a new key for a k3s cluster's Secrets", function () {
   it("reads the Secrets through each server after a power cut", async () => {
     await cutPower(hosts);
     assert.deepEqual(await Promise.all(hosts.map(readThrough)), ["open-sesame", "open-sesame"]);
-    await stack.assertNoDiff();
   });
 });

@@ -122,6 +122,22 @@ describe("a rotation of the tokens", () => {
     await checkHealthy(story);
   });
 
+  it("never goes to the generated token that the servers were given beside the user's own", async () => {
+    const story = blankStory({ n1: "server" });
+    story.config.token = "Mine";
+    await succeed(story);
+    delete story.config.token;
+    assert.deepEqual((await story.up()).refusals, ["unfit-new-token"]);
+  });
+
+  it("goes together with a move of the whole rack", async () => {
+    const story = await builtStory({ n1: "server", n2: "server", n3: "server" });
+    story.move({ n1: "198.51.100.11", n2: "198.51.100.12", n3: "198.51.100.13" });
+    story.rotate("token");
+    await succeed(story);
+    await checkHealthy(story);
+  });
+
   it("restores a snapshot from before two rotations, with today's token", async () => {
     const story = await builtStory({ n1: "server" });
     for (const token of ["Second", "Third"]) {
@@ -179,6 +195,20 @@ describe("a server's tokens", () => {
     assert.equal(said, "new\ndropped\nold\nnew");
   });
 
+  it("are tried from the one that has sealed etcd's database", () => {
+    const folder = folderOf({
+      ...bundle,
+      "server/db/etcd/member/snap/db": `\0/bootstrap/${sha256("old").slice(0, 12)}\0`,
+    });
+    const starts = "for _ in 1 2 3; do try_next_token; cat tried; done";
+    assert.equal(inLibrary(folder, `${setting}; expect_token server old new; ${starts}`), "old\nnew\nold");
+  });
+
+  it("are reported as spent if they were replaced, or are kept for older snapshots", () => {
+    const folder = folderOf({ retired: "server=a=b\nagent=c\n", "active/earlier-tokens": "d\n" });
+    assert.equal(inLibrary(folder, `${setting}; retired_digests`), ["c", "a=b", "d"].map(sha256).join("\n"));
+  });
+
   it("count as retired only if the server has held them", () => {
     const change =
       "expect_token server old dropped; expect_token agent a b; retire_tokens new a; cat retired; ls";
@@ -229,6 +259,19 @@ describe("a new key for Secrets", () => {
       assert.deepEqual(keysOf(story), Array(3).fill(story.world.host("n1").etcd.secretsKey));
       assert.notEqual(keysOf(story)[0], "first");
     }
+  });
+
+  it("is named as unfinished if the setting is taken out halfway", async () => {
+    const story = await encrypted();
+    await story.up({ during: [{ before: "restart-node", fault: ["kill"] }] });
+    delete story.config.rotate;
+    const [, secretsKey] = /did not finish replacing the key[^]*Set it to (\w+) again/.exec(
+      (await succeed(story)).output,
+    );
+    story.config.rotate = { secretsKey };
+    await succeed(story);
+    assert.ok(!keysOf(story).includes("first"));
+    await checkHealthy(story);
   });
 
   it("is made again after a restore has brought the old one back", async () => {

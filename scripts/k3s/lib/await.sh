@@ -58,5 +58,6 @@ stop_if_hopeless() {
     give_up "k3s cannot keep images on the filesystem of $DATA_DIR." \
       "Give the node a \`dataDisk\`, or another \`snapshotter\` in its config, and run \`pulumi up\` again."
   fi
-  (($(service_property NRestarts) < restarts + 3)) || give_up "k3s keeps exiting."
+  # During a change of the token, a start may fail for each one that the launcher tries.
+  (($(service_property NRestarts) < restarts + 3 + $(setting "$CHANGING_TOKENS" server | wc -l))) || give_up "k3s keeps exiting."
 }

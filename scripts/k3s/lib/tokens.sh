@@ -2,7 +2,7 @@
 # A server's way to new tokens.
 #
 # k3s seals the cluster's keys in etcd with the server token, and exits if it is started with another. etcd and the
-# servers' files cannot change at one stroke, and a server cannot ask a stopped etcd which token it needs. So every server
+# servers' files cannot change at one stroke, and a stopped etcd does not say for sure which token it needs. So every server
 # is told both tokens before etcd changes, and until it has finished, each start tries the next of them.
 
 # The token of the latest start, if that was made during a change.
@@ -30,11 +30,26 @@ expect_new_tokens() {
   fi
 }
 
+etcd_database() { echo "$DATA_DIR/server/db/etcd/member/snap/db"; }
+
+# likeliest_first FILE: copies the tokens on standard input, first those that have sealed that database or snapshot.
+# etcd's key for the sealed data has the start of the token's hash. That is only a hint: the file may lag, or be compressed.
+likeliest_first() {
+  local token tokens
+  tokens=$(distinct_lines)
+  {
+    while [[ $tokens == *$'\n'* ]] && IFS= read -r token; do
+      if grep -qsaF "/bootstrap/$(printf %s "$(password_of "$token")" | digest | cut -c 1-12)" "$1"; then printf '%s\n' "$token"; fi
+    done <<<"$tokens"
+    printf '%s\n' "$tokens"
+  } | distinct_lines
+}
+
 # For the launcher. Writes the token for this start to $TRIED_TOKEN.
 try_next_token() {
   local index next=0 last
   local -a tokens
-  mapfile -t tokens < <(known_tokens "$(wanted_token server)")
+  mapfile -t tokens < <(known_tokens "$(wanted_token server)" | likeliest_first "$(etcd_database)")
   last=$(text_of "$TRIED_TOKEN")
   for index in "${!tokens[@]}"; do
     [[ ${tokens[index]} != "$last" ]] || next=$(((index + 1) % ${#tokens[@]}))
@@ -43,19 +58,6 @@ try_next_token() {
   # k3s writes its config's tokens to this file, and at the next start exits because the file is newer than etcd's copy.
   # It makes a missing one anew.
   rm -f "$DATA_DIR/server/cred/passwd"
-}
-
-# tokens_for_reset [SNAPSHOT]: prints the tokens to try, best first. etcd's key for the sealed data has the start of the
-# token's hash, which shows in a snapshot that is not compressed.
-tokens_for_reset() {
-  local token tokens
-  tokens=$({ known_tokens "$(wanted_token server)" && earlier_tokens; } | distinct_lines)
-  if [[ -f ${1:-} && $tokens == *$'\n'* ]]; then
-    while IFS= read -r token; do
-      if grep -qaF "/bootstrap/$(printf %s "$(password_of "$token")" | digest | cut -c 1-12)" "$1"; then printf '%s\n' "$token"; fi
-    done <<<"$tokens"
-  fi
-  printf '%s\n' "$tokens"
 }
 
 runs_with_other_token() { [[ -e $TRIED_TOKEN && $(<"$TRIED_TOKEN") != "$(wanted_token server)" ]]; }

@@ -16,17 +16,18 @@ reset_with() {
   ((status == 0))
 }
 
-# The data may be from before the stack's tokens were replaced. Step 60 then gives it today's.
+# reset DATA_FILE [FLAG...]: the data may be from before the stack's tokens were replaced. Step 60 then gives it today's.
 reset() {
   local token
   while IFS= read -r token; do
-    if reset_with "$token" "$@" </dev/null; then
+    if reset_with "$token" "${@:2}" </dev/null; then
       expect_token server "$(password_of "$token")" "$(wanted_token server)"
       return
     fi
     grep -qF 'different token' "$log" || break
     rm -f "$DATA_DIR/server/db/reset-flag"
-  done < <(tokens_for_reset "$STATE/snapshot-to-restore" | distinct_lines)
+    if [[ $grant == restore ]]; then clear_attempt </dev/null >/dev/null && begin_attempt restore; fi
+  done < <({ known_tokens "$(wanted_token server)" && earlier_tokens; } | likeliest_first "$1")
   return 1
 }
 
@@ -34,7 +35,7 @@ restore() {
   local remedy snapshot=$STATE/snapshot-to-restore
   [[ $(attempt_in "$DATA_DIR") == restore ]] || fail "The host is no longer blank, so nothing was restored." "Run \`pulumi up\` again."
   write_file "$STATE/stale-password" </dev/null
-  if ! reset "--cluster-reset-restore-path=$snapshot" --etcd-s3=false; then
+  if ! reset "$snapshot" "--cluster-reset-restore-path=$snapshot" --etcd-s3=false; then
     remedy="Check that restore.snapshot names a whole snapshot, or mend what k3s names. Then run \`pulumi up\` again."
     if grep -qF 'different token' "$log"; then remedy="A snapshot opens only with its own cluster's token. $TOKENS_REMEDY"; fi
     if grep -qF timeouts.readySeconds "$log"; then remedy="If the host is only slow, raise timeouts.readySeconds, and run \`pulumi up\` again."; fi
@@ -62,7 +63,6 @@ else
   doing "making this server the only member of etcd"
   # k3s refuses a second reset until it has run in between.
   rm -f "$DATA_DIR/server/db/reset-flag"
-  # shellcheck disable=SC2119  # it takes no flags here
-  reset || fail "k3s could not reset etcd:" "$(telling_lines <"$log")" "Mend the cause, and run \`pulumi up\` again."
+  reset "$(etcd_database)" || fail "k3s could not reset etcd:" "$(telling_lines <"$log")" "Mend the cause, and run \`pulumi up\` again."
   record_reset
 fi

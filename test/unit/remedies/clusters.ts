@@ -429,6 +429,28 @@ export const clusterCases = {
     refusal: /Bring that server back first, or delete its entry/,
     remedies: { "bring it back": mend, "delete its entry": (story) => story.unlist("n3") },
   },
+  "a new token while a server has moved": {
+    code: "rotation-while-moving",
+    cause(story) {
+      story.move({ n3: "192.0.2.205" });
+      set(story, { token: "AnotherToken" });
+    },
+    refusal:
+      /back for this run, and set another new value in the next[^]*delete the entry of n3 for this run/,
+    remedies: {
+      async "move first"(story) {
+        delete story.config.token;
+        await succeed(story);
+        set(story, { token: "AThirdToken" });
+      },
+      async "rotate first"(story) {
+        const { n3 } = story.config.nodes;
+        story.unlist("n3");
+        await succeed(story);
+        story.config.nodes.n3 = n3;
+      },
+    },
+  },
   "a new token while a server leaves": {
     code: "rotation-while-leaving",
     cause(story) {

@@ -71,12 +71,15 @@ export function recordAnswer(request, host, settings) {
   for (const key of requests[request]) if (settings[key]) host.answered[key] = settings[key];
 }
 
-export const driftOf = ({ active, running, enabled, changing }) =>
+export const driftOf = ({ active, running, enabled, changing, keyRecord }) =>
   active
     ? [
         !running && "k3s is not running",
         !enabled && "k3s is not enabled",
         changing && "a change of its tokens has not finished",
+        active.settings.SECRETS_KEY &&
+          keyRecord?.asked &&
+          "the change of the key for Secrets has not finished",
       ].filter(Boolean)
     : [];
 

@@ -60,6 +60,7 @@ const remedies = [
   [/Put (n\d(?:, n\d)*) back in `nodes`/, listAsServers],
   [/would cost etcd its quorum: another server is down/, deleteSilentNodes],
   [/Keep (n\d(?:, n\d)*) listed as a server for this run/, listAsServers],
+  [/delete the entry of (n\d(?:, n\d)*) for this run/, (story, names) => story.unlist(...names.split(", "))],
   [/give rotate\.(\w+) a new value/, (story, key) => story.rotate(key)],
   [/Leave (n\d(?:, n\d)*) a server for this run/, listAsServers],
   [

@@ -52,9 +52,12 @@ export function retireTokens(host) {
   Object.assign(host, { retired: [...(host.retired ?? []), ...replaced], changing: undefined });
 }
 
-export const rotationFacts = ({ retired = [], keyRecord }) => ({
-  retiredTokens: retired.map((token) => createHash("sha256").update(token).digest("hex")),
+export const rotationFacts = ({ retired = [], active, keyRecord }) => ({
+  retiredTokens: [...retired, ...(active?.earlierTokens ?? [])].map((token) =>
+    createHash("sha256").update(token).digest("hex"),
+  ),
   keyRotatedFor: keyRecord?.done,
+  keyRotatingFor: keyRecord?.asked,
 });
 
 const stampOf = ({ keyState }) => `${keyState.stage}-${keyState.keys}`;
