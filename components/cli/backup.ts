@@ -20,7 +20,9 @@ interface BackedUpNode extends Target {
 export interface Snapshot {
   time: string;
   node: string;
-  kind: "etcd" | "volume" | "list";
+  kind: "etcd" | "volume" | "list" | "draft";
+  /** False if restic could not read all of its files. */
+  whole: boolean;
   path: string;
 }
 
@@ -52,11 +54,11 @@ function backedUpNodes(resources: SavedResource[]): BackedUpNode[] {
 
 export function backupsOf(snapshots: Snapshot[]): Backup[] {
   const backups = new Map<string, Backup>();
-  for (const { time, node, kind, path } of snapshots) {
+  for (const { time, node, kind, path, whole } of snapshots) {
     const backup = backups.get(`${time} ${node}`) ?? { time, node, etcd: false, volumes: [] };
     backups.set(`${time} ${node}`, backup);
-    if (kind === "etcd") backup.etcd = true;
-    if (kind === "volume") backup.volumes.push(path);
+    if (kind === "etcd" && whole) backup.etcd = true;
+    if (kind === "volume" && whole) backup.volumes.push(path);
   }
   return [...backups.keys()].sort().map((key) => backups.get(key) as Backup);
 }

@@ -85,7 +85,7 @@ export async function findBackup(
   mayInstall: boolean,
 ): Promise<FoundBackup> {
   if (!surveyed || !spec.backup || !spec.restore.backup) return { findings: [] };
-  const { owner, tokens } = identity;
+  const { owner, tokens, history } = identity;
   const situation = assess(spec, surveyed, owner.id, (node) =>
     renderBundle(spec, node, { ...identity, local }),
   );
@@ -114,7 +114,10 @@ export async function findBackup(
   }
   const findings = checkBackup(spec, read);
   if (findings.some(({ severity }) => severity === "refusal")) return { findings };
-  if (read.server === tokens.server && [tokens.agent, ""].includes(read.agent)) return { findings };
+  // A token that the stack has replaced must not come back. The restore opens the snapshot with it, and then replaces it.
+  const known = [tokens.server, ...(history?.serverTokens ?? [])];
+  if (known.some((token) => token === read.server || token.endsWith(`::server:${read.server}`)))
+    return { findings };
   // Not every distribution has an agent token.
   return { adopted: { tokens: { server: read.server, agent: read.agent || tokens.agent } }, findings };
 }

@@ -100,11 +100,13 @@ repository_exists() {
     "Check that the storage is on, and the address and the login in \`backup\`. Then try again."
 }
 
-# backups_in node|cluster: prints Bramble's snapshots as a JSON list, the oldest first. `kind` is etcd, volume or list.
+# backups_in node|cluster: prints Bramble's snapshots as a JSON list, the oldest first. `kind` is etcd, volume,
+# list or draft. A snapshot is not `whole` if restic could not read all of its files.
 backups_in() {
   restic_in "$1" snapshots --no-lock --json | jq -c '[(. // [])[] | (.tags // []) as $tags | {
       id, time: .time[:19], node: .hostname, path: .paths[0], ownDisk: ($tags | any(. == "own-disk")),
-      kind: ($tags[] | select(IN("etcd", "volume", "list"))),
+      whole: ($tags | all(. != "incomplete")),
+      kind: ($tags[] | select(IN("etcd", "volume", "list", "draft"))),
       cluster: ($tags[] | select(startswith("cluster=")) | ltrimstr("cluster="))
     }] | sort_by(.time)'
 }
@@ -115,7 +117,7 @@ backups_until() { jq -c --arg until "$1" 'map(select(.time[:$until | length] <= 
 # cluster_backup TIME: prints the id and the time of the latest backup of etcd until then, or nothing.
 cluster_backup() {
   repository_exists cluster || return 0
-  backups_in cluster | backups_until "$1" | jq -r 'last // empty | "\(.id) \(.time)"'
+  backups_in cluster | backups_until "$1" | jq -r 'map(select(.whole)) | last // empty | "\(.id) \(.time)"'
 }
 
 # cluster_backup_file ID NAME

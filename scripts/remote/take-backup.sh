@@ -10,6 +10,7 @@ main() {
     fail "An earlier backup is still running." "See \`journalctl -u bramble-backup\` on the host."
   mkdir -p "$RUN"
   : >"$RUN/backup-progress"
+  touch "$RUN/backup-on-demand"
   systemctl start bramble-backup.service </dev/null &>"$RUN/backup-client.log" &
   client=$!
   tail -s 0.1 --pid="$client" -f "$RUN/backup-progress"

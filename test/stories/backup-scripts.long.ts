@@ -51,7 +51,11 @@ describe("a node's backups in a folder", function () {
   it("are not taken to be none on storage that has lost the servers' too", () => {
     const elsewhere = `access[folder]='' access[nodeUrl]=${share}/lost/nodes/a2; require_known_storage`;
     fails(host.shell(elsewhere), /neither this node's backups/);
-    succeeds(host.shell(`access[clusterUrl]=${share}/lost/cluster access[clusterPassword]=theirs; ensure_repository cluster`));
+    succeeds(
+      host.shell(
+        `access[clusterUrl]=${share}/lost/cluster access[clusterPassword]=theirs; ensure_repository cluster`,
+      ),
+    );
     succeeds(host.shell(elsewhere));
   });
 
@@ -131,39 +135,82 @@ describe("a node's backups in a folder", function () {
     const node = () => JSON.parse(read("api/a2"));
     const isRunning = () => JSON.parse(read("api/pods")).items.length > 0;
     function runPod(kind) {
-      const metadata = { namespace: "n", name: "db-1", annotations: { "bramble/backup": "stop" }, ownerReferences: [{ controller: true, kind }] };
+      const metadata = {
+        namespace: "n",
+        name: "db-1",
+        annotations: { "bramble/backup": "stop" },
+        ownerReferences: [{ controller: true, kind }],
+      };
       const spec = { volumes: [{ name: "config" }, { persistentVolumeClaim: { claimName: "db" } }] };
       host.write("api/pods", JSON.stringify({ items: [{ metadata, spec, status: { phase: "Running" } }] }));
       host.declare("volumes/db");
     }
-    const cordon = (annotations) => host.write("api/a2", JSON.stringify({ metadata: { name: "a2", annotations }, spec: { unschedulable: true } }));
+    const cordon = (annotations) =>
+      host.write(
+        "api/a2",
+        JSON.stringify({ metadata: { name: "a2", annotations }, spec: { unschedulable: true } }),
+      );
 
     it("are taken between its stop and the end of the cordon", () => {
       runPod("StatefulSet");
-      assert.match(succeeds(host.take("2026-01-10")), /stopping n\/db-1\nsaving .*db\nthe stopped pods may start/);
+      assert.match(
+        succeeds(host.take("2026-01-18")),
+        /before its pods stop\nstopping n\/db-1\nsaving .*db\nthe stopped pods may start/,
+      );
       assert.deepEqual([isRunning(), node().spec.unschedulable], [false, null]);
     });
 
     it("are taken live, and fail, if the pod could not come back", () => {
       runPod("Job");
-      fails(host.take("2026-01-11"), /nothing would start it again/);
+      fails(host.take("2026-01-19"), /nothing would start it again/);
       runPod("ReplicaSet");
       cordon({});
-      fails(host.take("2026-01-12"), /a2 is cordoned/);
+      fails(host.take("2026-01-20"), /a2 is cordoned/);
       assert.deepEqual([isRunning(), node().spec.unschedulable], [true, true]);
-      assert.deepEqual(host.saved().filter((each) => each.endsWith("db")), ["11 db", "12 db"]);
+      assert.deepEqual(
+        host.saved().filter((each) => each.endsWith("db")),
+        ["19 db", "20 db"],
+      );
     });
 
     it("leave the cordon to a drain that has begun meanwhile", () => {
       cordon({ "bramble/cordoned-for-backup": "true", "bramble/cordoned": "true" });
       succeeds(host.shell("end_backup_cordon"));
-      assert.deepEqual([node().metadata.annotations["bramble/cordoned-for-backup"], node().spec.unschedulable], [null, true]);
+      assert.deepEqual(
+        [node().metadata.annotations["bramble/cordoned-for-backup"], node().spec.unschedulable],
+        [null, true],
+      );
     });
+  });
+
+  it("restore the last whole copy of a volume whose disk began to fail", () => {
+    host.write("api/pods", '{"items":[]}');
+    host.write("volumes/db/data/file", "sound");
+    succeeds(host.take("2026-01-13"));
+    // With FAILING_DISK, root cannot read it, as after an I/O error.
+    fs.chmodSync(host.at("volumes/db/data/file"), 0);
+    for (const day of [14, 15])
+      fails(host.take(`2026-01-${day}`, { FAILING_DISK: "true" }), /restic could not save/);
+    erase("volumes");
+    assert.match(succeeds(host.restore()), /from the backup of 2026-01-13/);
+    assert.equal(read("volumes/db/data/file"), "sound");
+    assert.doesNotMatch(host.shell("backups_in node").stdout, /draft/);
+  });
+
+  it("fail on schedule, and in a restore, once the repository has vanished", () => {
+    fs.rmSync(path.join(share, "nodes/a2"), { recursive: true });
+    fails(host.take("2026-01-16"), /has vanished/);
+    fails(host.restore(), /has vanished/);
+    host.write("run/backup-on-demand", "");
+    succeeds(host.take("2026-01-17"));
   });
 
   it("are due at the first scheduled time after the last good one", () => {
     host.write("state/backup/succeeded", `${Date.parse("2026-01-05T03:00:10Z") / 1000}\n`);
-    for (const [TZ, due] of [["UTC", "2026-01-06T03:00Z"], ["America/New_York", "2026-01-05T08:00Z"]])
+    for (const [TZ, due] of [
+      ["UTC", "2026-01-06T03:00Z"],
+      ["America/New_York", "2026-01-05T08:00Z"],
+    ])
       assert.equal(Number(host.shell("backup_due", { TZ }).stdout), Date.parse(due) / 1000);
   });
 

@@ -102,6 +102,17 @@ describe("a cluster with backups, under simulation", function () {
     assertAllBack(story);
   });
 
+  it("does not bring back a token that the stack has replaced since the backup", async () => {
+    const story = built.fork();
+    story.config.rotate = { token: "leaked" };
+    assert.ok((await story.up()).succeeded, story.run.output);
+    const { server } = story.world.host("n1").active.tokens;
+    assert.notEqual(server, built.world.storage.cluster.tokens.server);
+    loseHosts(story);
+    await converge(story);
+    assert.equal(story.world.host("n1").active.tokens.server, server);
+  });
+
   it("warns of a node of the backup that is not listed", async () => {
     const story = built.fork();
     losses["every host and the state are lost"](story);

@@ -127,7 +127,13 @@ describe("`bramble status`, of backups", () => {
 
 describe("`bramble backup`", () => {
   it("lists one row for all that a node saved at one time", () => {
-    const at = (day, node, kind, path) => ({ time: `2027-01-0${day}T03:00:00`, node, kind, path });
+    const at = (day, node, kind, path) => ({
+      time: `2027-01-0${day}T03:00:00`,
+      node,
+      kind,
+      path,
+      whole: true,
+    });
     const snapshots = [
       at(6, "s1", "etcd"),
       at(6, "s1", "volume", "/a"),

@@ -1,6 +1,8 @@
 # shellcheck shell=bash disable=SC2154,SC2004  # load_backup_access fills `access`
 # Making, checking and writing to a node's repositories.
 
+export STORAGE_REMEDY="Check that the storage has its own disks mounted, and try again. If the backups are lost for good, \`bramble backup\` starts anew."
+
 own_repositories() {
   [[ $ROLE != server ]] || echo cluster
   echo node
@@ -15,14 +17,28 @@ ensure_repository() {
     "Check that the login in \`backup\` may write there, and try again."
 }
 
-# For a blank agent. Storage that lacks the servers' repository too has lost its data or its own disk, so it cannot tell
-# whether the node has backups. An agent can see that repository, although it cannot open it.
+# require_repository node|cluster, for one that this node has opened before.
+require_repository() {
+  repository_exists "$1" || fail "The repository ${access[$1Url]} has vanished." "$STORAGE_REMEDY"
+}
+
+# Whether some other server runs, and so has made the cluster's repository.
+joins_other_server() {
+  local server
+  [[ $ROLE == server ]] || return 0
+  for server in $SERVERS; do
+    if [[ $server != "$(own_address)" ]] && http_request --insecure --output /dev/null "$(server_url "$server")/"; then return; fi
+  done
+  return 1
+}
+
+# For a blank host that joins. Storage that lacks the cluster's repository too has lost its data or its own disk, so it
+# cannot tell whether the node has backups. An agent can see that repository, although it cannot open it.
 require_known_storage() {
   [[ -z ${access[folder]:-} ]] && ! repository_exists node || return 0
-  access[clusterUrl]=${access[nodeUrl]%/nodes/*}/cluster access[clusterPassword]=none
-  is_no_repository "$(probe_repository cluster)" || return 0
-  fail "The storage has neither this node's backups nor ${access[clusterUrl]}, which the servers have made." \
-    "Check that the storage has its own disks mounted. If the backups are lost for good, run \`bramble backup\`. Then run \`pulumi up\` again."
+  access[unopenedUrl]=${access[nodeUrl]%/nodes/*}/cluster access[unopenedPassword]=none
+  is_no_repository "$(probe_repository unopened)" || return 0
+  fail "The storage has neither this node's backups nor ${access[unopenedUrl]}, which the servers have made." "$STORAGE_REMEDY"
 }
 
 # require_own_backups node|cluster CLUSTER_ID REMEDY, with the repository's backups on standard input. Another cluster's
@@ -44,17 +60,29 @@ unless_locked() {
 }
 
 # save_to node|cluster KIND ARGUMENT...: one restic snapshot. All that one backup makes have its `backup_time`.
-# restic takes another host's lock for stale after half an hour, so this waits a little longer.
+# restic takes another host's lock for stale after half an hour, so without `restic_seconds` this waits a little longer.
 save_to() {
   local said status
-  wait_for 2100 unless_locked "$1" backup --quiet --host "$NODE_NAME" --time "${backup_time:?}" \
-    --tag "$2" --tag "cluster=$(cluster_id)" "${@:3}" || status=1
+  wait_for $((${restic_seconds:-0} > 0 ? 30 : 2100)) unless_locked "$1" backup --quiet --host "$NODE_NAME" \
+    --time "${backup_time:?}" --tag "$2" --tag "cluster=$(cluster_id)" "${@:3}" || status=1
   # Status 3 is a snapshot that lacks some files. In a live volume, files come and go.
-  if ((status == 3)) && ! grep -vE 'no such file or directory|^Warning: at least one source file' <<<"$said" | grep . >/dev/null; then
-    return
+  if ((status == 3)); then
+    [[ $2 != draft ]] || return 0
+    grep -vE 'no such file or directory|^Warning: at least one source file' <<<"$said" | grep . >/dev/null || return 0
+    mark_incomplete "$1" "$2" "$(realpath "${*: -1}")"
   fi
-  ((status != 3)) || touch "$RUN/backup-incomplete"
+  ((status != 124 && status != 137)) || said+=$'\n'"It ran out of time or of memory."
   ((status == 0)) || fail "restic could not save ${*: -1}:" "$(tail -n 4 <<<"$said" | cut -c 1-300)"
+}
+
+# mark_incomplete node|cluster KIND PATH: a restore then prefers an older snapshot, and retention does not count this one.
+mark_incomplete() {
+  local id said status
+  id=$(backups_in "$1" | jq -r --arg kind "$2" --arg path "$3" --arg node "$NODE_NAME" \
+    'map(select(.kind == $kind and .path == $path and .node == $node)) | last.id')
+  wait_for 300 unless_locked "$1" tag --add incomplete "$id" || status=1
+  ((status == 0)) || fail "The snapshot $id of $3 lacks files, and could not be tagged as incomplete:" "$said" \
+    "Delete it with \`restic forget\`, or a restore would take it for whole."
 }
 
 # forget_in node|cluster ARGUMENT...: while another server holds the repository, this is left to the next backup.

@@ -52,7 +52,7 @@ unpack_restored() {
 
 # restore_volume VOLUME_AS_JSON
 restore_volume() {
-  local volume backup
+  local volume backup lacks=''
   volume=$(realpath -m "$(field path "$1")")
   backup=$(latest_of "$(field folder "$1")")
   if [[ ! -d $volume/$RESTORED ]]; then
@@ -65,7 +65,8 @@ restore_volume() {
       fail "The volume $volume was on a disk of its own, which is not mounted now." \
         "Mount the disk, and run \`pulumi up\` again. To restore onto the root disk instead, first run \`sudo mkdir -p $volume/$RESTORING\` on the host."
     fi
-    doing "restoring $volume from the backup of $(field time "$backup") UTC"
+    [[ -n $(field whole "$backup") ]] || lacks=", which lacks files that could not be read then"
+    doing "restoring $volume from the backup of $(field time "$backup") UTC$lacks"
     gather "$volume" "$backup"
   fi
   unpack_restored "$volume"
@@ -73,7 +74,7 @@ restore_volume() {
 
 restore_volumes() {
   local all list found volume volumes
-  repository_exists node || return 0
+  require_repository node
   restic_cache=$(backup_cache)
   # It may be from before a power cut.
   rm -rf "$restic_cache"
@@ -86,6 +87,9 @@ restore_volumes() {
     return
   fi
   found=$(restic_in node dump --no-lock "$list" /volumes.json | jq -c '.[]')
+  while IFS= read -r volume; do
+    doing "leaving $volume out, since it had been deleted or skipped by the time of the backup"
+  done < <(printf '%s\n' "$backups" "$found" | jq -r --slurp '(.[0] | map(select(.kind == "volume").path) | unique) - [.[1:][].folder] | .[]')
   [[ -n $found ]] || return 0
   mapfile -t volumes <<<"$found"
   for volume in "${volumes[@]}"; do restore_volume "$volume"; done

@@ -23,9 +23,9 @@ attempt() {
   rm "$log"
 }
 
-# open_for_backup node|cluster: leaves its list in `backups`.
+# open_for_backup node|cluster: leaves its list in `backups`. Only the user may have a lost repository made anew.
 open_for_backup() {
-  ensure_repository "$1"
+  if $on_demand; then ensure_repository "$1"; else require_repository "$1"; fi
   restic_in "$1" unlock >/dev/null
   backups=$(backups_in "$1")
   require_own_backups "$1" "$(cluster_id)" "Name another folder or bucket in backup.repository, and run \`pulumi up\`." <<<"$backups"
@@ -34,12 +34,8 @@ open_for_backup() {
 # A run stages new tokens on every server before it has any of them rotate. From then on, and until this server has
 # caught up, its own tokens may not be those that open etcd's data.
 require_settled_tokens() {
-  local kind token
-  for kind in server agent; do
-    token=$(cluster_token "$kind")
-    [[ -z $token || $'\n'$(BUNDLE=$STAGED cluster_secrets)$'\n' == *$'\n'"$token"$'\n'* ]] ||
-      fail "etcd was not backed up, since the cluster's tokens are being changed." "Run \`pulumi up\` to its end."
-  done
+  [[ ! -e $CHANGING_TOKENS ]] ||
+    fail "etcd was not backed up, since the cluster's tokens are being changed." "Run \`pulumi up\` to its end."
 }
 
 back_up_etcd() {
@@ -51,18 +47,19 @@ back_up_etcd() {
   require_settled_tokens
   umask 077
   mkdir -p "$folder"
-  file=$(take_snapshot for-backup plain)
-  mv "$file" "$folder/snapshot"
   cluster_token server >"$folder/token"
   cluster_token agent >"$folder/agent-token"
+  file=$(take_snapshot for-backup plain)
   require_settled_tokens
+  cluster_token server | same_as "$folder/token" || fail "etcd was not backed up, since the server token changed meanwhile."
+  mv "$file" "$folder/snapshot"
   printf '%s\n' "DISTRIBUTION=$DISTRIBUTION" "VERSION=$VERSION" >"$folder/about"
   as_admin "$(server_url 127.0.0.1)/api/v1/nodes" | jq -r '"NODES=" + ([.items[].metadata.name] | join(" "))' >>"$folder/about"
   cd "$folder" || exit
   save_to cluster etcd .
   cd /
   rm -r "$folder"
-  apply_retention cluster host
+  apply_retention cluster host,tags
 }
 
 # as_pattern PATH: for restic's --exclude.
@@ -76,13 +73,13 @@ copy_volume() {
   while IFS= read -r mount; do
     if is_shared "$mount"; then options+=(--exclude "$(as_pattern "$mount")"); fi
   done < <(mounts_under "$1")
-  tell "saving $1${2:+, from a btrfs snapshot}"
+  if [[ ${copy_kind:-} == draft ]]; then tell "reading $1, before its pods stop"; else tell "saving $1${2:+, from a btrfs snapshot}"; fi
   if [[ -n ${2:-} ]]; then
     mount --bind "$2" "$1"
     # shellcheck disable=SC2064  # the path is known now
     trap "umount $(printf %q "$1")" EXIT
   fi
-  save_to node volume "${options[@]}" "$1"
+  save_to node "${copy_kind:-volume}" "${options[@]}" "$1"
 }
 
 freeze_and_copy() {
@@ -91,15 +88,26 @@ freeze_and_copy() {
   copy_volume "$1" "$snapshot"
 }
 
-# copy_while_stopped VOLUME...: on btrfs the pods are down only while the snapshots are taken.
+# draft FOLDER: a live copy that is never restored. With it, the copy for which the pods stop reads only what has changed.
+draft() { [[ $(filesystem_at "$1") == btrfs ]] || copy_kind=draft copy_volume "$1"; }
+
+# copy_until UPTIME FOLDER
+copy_until() {
+  local left=$(($1 - $(uptime_seconds)))
+  restic_seconds=$((left > 1 ? left : 1)) copy_volume "$2"
+}
+
+# copy_while_stopped VOLUME...: on btrfs the pods are down only while the snapshots are taken, and elsewhere for half an
+# hour at most.
 copy_while_stopped() {
-  local volume folder snapshot
+  local volume folder snapshot deadline
   local -A frozen=()
   attempt stop_workloads "$@"
+  deadline=$(($(uptime_seconds) + 1800))
   for volume; do
     folder=$(field folder "$volume")
     snapshot=$(freeze "$folder")
-    if [[ -n $snapshot ]]; then frozen[$folder]=$snapshot; else attempt copy_volume "$folder"; fi
+    if [[ -n $snapshot ]]; then frozen[$folder]=$snapshot; else attempt copy_until "$deadline" "$folder"; fi
   done
   attempt start_workloads
   if $attempted; then tell "the stopped pods may start again"; fi
@@ -114,7 +122,8 @@ require_not_lost() {
   [[ -n $latest && -n $(field pinned "$1") ]] || return 0
   if [[ ! -d $folder ]] || { [[ -n $(field ownDisk "$latest") ]] && ! is_on_own_disk "$folder"; }; then
     fail "The volume $folder is gone, or its disk is not mounted. Its earlier backups are kept." \
-      "Mount the disk. If the volume is no longer wanted, delete its PersistentVolume."
+      "Mount the disk. If that has died, see \"A disk that you mount has died\" in docs/backups.md." \
+      "If the volume is no longer wanted, delete its PersistentVolume."
   fi
 }
 
@@ -139,15 +148,21 @@ save_list() {
   cd /
 }
 
-# forget_deleted VOLUME...: a deleted volume's backups go once they are older than every list that is kept.
-forget_deleted() {
-  local found ids
-  found=$(printf '%s\n' "$backups" "$@" | jq -r --slurp '[.[1:][].folder] as $present | .[0] |
+# Forgets the drafts, each incomplete copy that a whole one has followed, and the backups of a folder that no
+# PersistentVolume names any more, once they are older than every list that is kept.
+forget_leftovers() {
+  local named found ids
+  named=$(ask_api /api/v1/persistentvolumes | jq -r '.items[].spec | (.local // .hostPath).path // empty' | xargs -rd '\n' realpath -m --)
+  found=$(backups_in node | jq -r --rawfile named <(printf '%s\n' "$named") '
     (map(select(.kind == "list"))[0].time // "") as $oldest |
-    map(select(.kind == "volume" and (.path | IN($present[]) | not))) | group_by(.path)[] | select(last.time < $oldest) | .[].id')
+    (.[] | select(.kind == "draft")),
+    (map(select(.kind == "volume")) | group_by(.path)[] |
+      if last.time < $oldest and (last.path | IN($named | split("\n")[]) | not) then .[]
+      elif last.whole then .[] | select(.whole | not)
+      else empty end) | .id')
   [[ -n $found ]] || return 0
   mapfile -t ids <<<"$found"
-  forget_in node --prune "${ids[@]}"
+  forget_in node "${ids[@]}"
 }
 
 back_up_volumes() {
@@ -168,13 +183,17 @@ back_up_volumes() {
       attempt require_stoppable "$pod"
       $attempted || break
     done <<<"$asking"
-    if $attempted; then stopped+=("$volume"); else attempt freeze_and_copy "$(field folder "$volume")"; fi
+    if $attempted; then
+      # No pod is stopped for storage that does not work.
+      attempt draft "$(field folder "$volume")"
+      if $attempted; then stopped+=("$volume"); fi
+    else
+      attempt freeze_and_copy "$(field folder "$volume")"
+    fi
   done
   ((${#stopped[@]} == 0)) || copy_while_stopped "${stopped[@]}"
   remove_backup_copies
-  # A copy that failed may have left a snapshot that lacks files, which must not take a whole one's place.
-  [[ ! -e $RUN/backup-incomplete ]] || return 0
-  forget_deleted "${volumes[@]}"
+  forget_leftovers
   # Each volume counts by itself, so one that is empty or missing now loses no backup.
   apply_retention node paths,tags
 }
@@ -190,7 +209,9 @@ take_backup() {
   # restic does not sync its cache, so a power cut may have damaged it.
   [[ ! -e $BACKUP_STATE/failure ]] || rm -rf "$restic_cache/restic"
   write_lines "$BACKUP_STATE/failure" 600 "It was cut short, by a shutdown, a power cut or a lack of memory."
-  rm -f "$RUN"/backup-{faults,incomplete}
+  on_demand=false
+  if [[ -e $RUN/backup-on-demand ]]; then on_demand=true; fi
+  rm -f "$RUN"/backup-{faults,on-demand}
   attempt remove_backup_copies
   if [[ $ROLE == server ]]; then attempt back_up_etcd; fi
   attempt back_up_volumes

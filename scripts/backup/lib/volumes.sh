@@ -61,5 +61,7 @@ is_on_own_disk() { [[ $(mount_point_of "$1") != @(/|"${DATA_DISK_FOLDER:-/}") ]]
 # field KEY JSON: a value that is false or missing is printed as nothing.
 field() { jq -r --arg key "$1" '.[$key] // empty' <<<"$2"; }
 
-# latest_of FOLDER, of the `backups`.
-latest_of() { jq -c --arg path "$1" 'map(select(.kind == "volume" and .path == $path)) | last // empty' <<<"${backups:?}"; }
+# latest_of FOLDER, of the `backups`. One that lacks files counts only if there is no whole one.
+latest_of() {
+  jq -c --arg path "$1" 'map(select(.kind == "volume" and .path == $path)) | sort_by(.whole, .time) | last // empty' <<<"${backups:?}"
+}

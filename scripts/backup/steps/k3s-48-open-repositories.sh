@@ -19,7 +19,7 @@ fi
 
 doing "opening the backup repository"
 load_backup_access
-if [[ $ROLE == agent ]] && awaits_volumes; then require_known_storage; fi
+if [[ -z $grant ]] && awaits_volumes && joins_other_server; then require_known_storage; fi
 for repository in $(own_repositories); do
   ensure_repository "$repository"
   backups=$(backups_in "$repository")

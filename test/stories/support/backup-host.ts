@@ -65,9 +65,10 @@ export function hostIn(folder, config) {
   /** Runs shell text after the libraries, with no network. */
   function shell(text, env = {}) {
     const prelude = `source "$BRAMBLE_LIB"; load_bundle "$ACTIVE"; source "$BUNDLE/backup/lib.sh"; load_backup_access`;
+    const rights = env.FAILING_DISK ? ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] : [];
     const { status, stdout, stderr } = spawnSync(
       "unshare",
-      ["--net", "--mount", "bash", "-c", `${prelude}\n${text}`],
+      ["--net", "--mount", ...rights, "bash", "-c", `${prelude}\n${text}`],
       {
         env: { PATH: process.env.PATH, BRAMBLE_LIB: at("state/active/lib.sh"), VISIT_SETTINGS: " ", ...env },
         encoding: "utf8",
@@ -97,7 +98,11 @@ export function hostIn(folder, config) {
       };
       const items = names.map((name) => ({
         metadata: {},
-        spec: { local: { path: at(name) }, nodeAffinity, claimRef: { namespace: "n", name: path.basename(name) } },
+        spec: {
+          local: { path: at(name) },
+          nodeAffinity,
+          claimRef: { namespace: "n", name: path.basename(name) },
+        },
       }));
       write("api/persistentvolumes", JSON.stringify({ items }));
     },
