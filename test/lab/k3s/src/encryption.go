@@ -27,17 +27,25 @@ func newSecretsKey(name string) secretsKey {
 	return key
 }
 
-// The first key encrypts, and all of them decrypt.
-func (s *Server) secretsKeys() []secretsKey {
+type secretsProvider struct{ Aescbc struct{ Keys []secretsKey } }
+
+// The first provider encrypts, unless it is `identity`, which has no keys.
+func (s *Server) secretsProviders() []secretsProvider {
 	var config struct {
-		Resources []struct {
-			Providers []struct{ Aescbc struct{ Keys []secretsKey } }
-		}
+		Resources []struct{ Providers []secretsProvider }
 	}
 	check(json.Unmarshal(read(s.keysFile()), &config), "Error")
-	return config.Resources[0].Providers[0].Aescbc.Keys
+	return config.Resources[0].Providers
 }
 
+func (s *Server) secretsKeys() (keys []secretsKey) {
+	for _, provider := range s.secretsProviders() {
+		keys = append(keys, provider.Aescbc.Keys...)
+	}
+	return keys
+}
+
+// writeSecretsKeys puts `identity` last, so any stage turns encryption on.
 func (s *Server) writeSecretsKeys(keys []secretsKey) {
 	providers := []object{{"aescbc": object{"keys": keys}}, {"identity": object{}}}
 	write(s.keysFile(), toJSON(object{

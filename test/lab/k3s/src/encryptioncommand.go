@@ -34,6 +34,9 @@ func (s *Server) serveEncryptionStatus(w http.ResponseWriter, _ *http.Request) {
 	}
 	stage, _, _ := strings.Cut(own, "-")
 	status := EncryptionStatus{Stage: stage, ActiveKey: names[0], InactiveKeys: names[1:], Enable: true, HashMatch: mismatch == nil}
+	if len(s.secretsProviders()[0].Aescbc.Keys) == 0 {
+		status.Enable, status.ActiveKey, status.InactiveKeys = false, "", names
+	}
 	if mismatch != nil {
 		status.HashError = mismatch.Error()
 	}
