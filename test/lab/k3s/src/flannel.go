@@ -15,7 +15,7 @@ const (
 	// Tells our routes from those of the host.
 	routeProtocol      = "103"
 	publicIPAnnotation = "flannel.alpha.coreos.com/public-ip"
-	subnetFile         = "/run/flannel/subnet.env"
+	pinAnnotation      = "flannel.alpha.coreos.com/node-public-ip"
 )
 
 // An InterfaceAddress is what `ip -json address` says of one.
@@ -52,6 +52,11 @@ func addressesOf(device string) (addresses []InterfaceAddress) {
 func (a *Agent) runFlannel() {
 	info("Starting flannel with backend %s", a.shared.FlannelBackend)
 	self, api := a.client("client-kubelet"), a.client("client-k3s-controller")
+	subnetFile := "/run/flannel/subnet.env"
+	if isRKE2 && a.shared.PodNetwork != "flannel" {
+		// Canal's flannel has that folder in its container alone.
+		subnetFile = "/run/k3s/stand-in/subnet.env"
+	}
 	var node Node
 	retry("Waiting for the node's PodCIDR", 250*time.Millisecond, func() error {
 		if err := api.get("/api/v1/nodes/"+a.name, &node); err != nil || node.Spec.PodCIDR != "" {
@@ -62,7 +67,10 @@ func (a *Agent) runFlannel() {
 	device := a.flannelInterface()
 	address, err := flannelAddress(addressesOf(device))
 	check(err, "flannel exited: failed to find the interface")
-	// In RKE2, flannel is a pod, which outlives a restart of the service.
+	// In RKE2, flannel is a pod, which heeds this annotation, and outlives a restart of the service.
+	if pinned := node.Metadata.Annotations[pinAnnotation]; isRKE2 && pinned != "" {
+		address = a.awaitPinnedAddress(api)
+	}
 	if published := node.Metadata.Annotations[publicIPAnnotation]; isRKE2 && exists(subnetFile) && published != "" {
 		address = published
 	}
@@ -79,6 +87,22 @@ func (a *Agent) runFlannel() {
 		podRange, nth(subnet, 1), bits, must(net.InterfaceByName(device)).MTU), 0o644)
 	info("Wrote flannel subnet file to %s", subnetFile)
 	followNodes("Failed to sync the pod network", api, a.podNetwork())
+}
+
+// awaitPinnedAddress plays a pod that exits for as long as the annotation names an address that the host lacks.
+func (a *Agent) awaitPinnedAddress(api *Client) (pinned string) {
+	retry("Failed to find any valid interface to use", time.Second, func() error {
+		var node Node
+		if err := api.get("/api/v1/nodes/"+a.name, &node); err != nil {
+			return err
+		}
+		pinned = node.Metadata.Annotations[pinAnnotation]
+		if !slices.ContainsFunc(must(net.InterfaceAddrs()), func(own net.Addr) bool { return own.(*net.IPNet).IP.String() == pinned }) {
+			return errors.New("no interface with given IP found")
+		}
+		return nil
+	})
+	return pinned
 }
 
 func masquerade(podRange string) {
