@@ -102,6 +102,18 @@ describe("the script that patches a host", () => {
     assert.deepEqual(["6.12.47+rpt-rpi-2712", "6.12.9+rpt-rpi-v8"].map(reasonWith), ["", ""]);
   });
 
+  it("tells the run, and whoever waits for the lock, how a slow upgrade gets on", () => {
+    // Each look at the clock finds it a minute later. The upgrade lasts until its line has been passed on.
+    const mocks = `uptime_seconds() { echo >>clock; echo $(($(wc -l <clock) * 60)); }
+      dnf() {
+        echo "Upgrading glibc"
+        for _ in {1..1000}; do grep -q glibc "$RUN/lock-holder" && break; sleep; done
+        cat "$RUN/lock-holder" "$RUN/progress" >calls
+      }`;
+    const { calls } = hostWith("dnf")("install", mocks);
+    assert.match(calls, /^the patch \(Upgrading glibc\)\n[^]*::doing upgrading its packages \(Upgrading glibc\)/);
+  });
+
   it("names the upgrades that apt kept back", () => {
     const mock = `apt-get() { [[ $1 != --simulate ]] || printf '%s\\n' 'Inst a [1] (2 Debian)' 'Inst new (1 Debian)'; }`;
     assert.equal(hostWith("apt-get")("install", mock).KEPT_BACK, "a");

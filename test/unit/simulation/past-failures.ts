@@ -20,6 +20,15 @@ export const pastFailures = {
       ["upgrade"],
     ],
   },
+  "a server that a failed run had left half joined was evicted unannounced": {
+    layout: "three",
+    built: true,
+    events: [
+      ["server", "n5"],
+      ["up", { before: "activate", skip: 2, fault: ["stop", "n1"] }],
+      ["unlist", "n5"],
+    ],
+  },
   "a server was restored and then rebooted, with no word of the outage": {
     layout: "two",
     built: false,
