@@ -1,13 +1,21 @@
 // The settings `patch` and `reboot`. components/operator/patch.ts carries a patch out.
 import { type Finding, refusal, warning } from "../base/findings";
 import { namesOf } from "../base/lists";
-import { isBalancer } from "../config/roles";
+import { isBalancer, runsPods } from "../config/roles";
 import type { NodeSpec, Spec } from "../config/schema";
 import { type Action, when } from "../model/actions";
 import { describe } from "../model/describe";
 import { flag, readFacts, text } from "../model/facts";
 import type { Feature } from "../model/feature";
-import { isLeftDrained, mayReboot, type ReachableNode, type Situation, willPatch } from "../model/situation";
+import {
+  isMidPatch,
+  mayReboot,
+  type ReachableNode,
+  type Situation,
+  type SurveyedNode,
+  willPatch,
+  willReboot,
+} from "../model/situation";
 
 const facts = {
   /** A patch is due, and the host has no package manager for it. */
@@ -41,13 +49,15 @@ function checkHost(node: ReachableNode): Finding[] {
 
 /**
  * An update goes on without a silent node. But if a patch is what silenced it, each further run would do the same to one
- * more. A load balancer has no Node whose cordon would show that, so its silence is enough to spare the other ones.
+ * more. A host that runs no pods has no Node that would show that, so its silence is enough to spare the others of its role.
  */
 function checkEarlierNodes(situation: Situation): Finding[] {
   const waiting = situation.reachable.filter(willPatch);
   return situation.unreachable
     .filter((node) => node.offline && waiting.length > 0)
-    .filter((node) => isLeftDrained(node, situation) || (isBalancer(node) && waiting.some(isBalancer)))
+    .filter((node) =>
+      runsPods(node) ? isMidPatch(node, situation) : waiting.some(({ role }) => role === node.role),
+    )
     .map((node) =>
       refusal({
         code: "patch-stopped",
@@ -59,6 +69,17 @@ function checkEarlierNodes(situation: Situation): Finding[] {
         ],
       }),
     );
+}
+
+/** For a node whose `patch` was taken out after it had failed. Its kernel or its initramfs may be half written. */
+export function checkHalfUpgraded(node: SurveyedNode): Finding[] {
+  if (node.standing !== "ours" || !node.report.halfUpgraded || node.report.patchDue) return [];
+  const problem = {
+    node: node.name,
+    cause: `${describe(node)} has packages that a patch left half upgraded, so it may not survive a reboot.`,
+    remedy: `Give nodes.${node.name}.patch a new value, or run \`sudo dpkg --configure -a\` and \`sudo apt -f install\` there.`,
+  };
+  return [(willReboot(node) ? refusal : warning)({ code: "half-upgraded", ...problem })];
 }
 
 function checkLoneBalancer({ reachable }: Situation): Finding[] {
@@ -84,6 +105,7 @@ export const patch: Feature = {
   actionsWithoutSurvey: (spec, node, before) => (before ? [] : actionsOfNewNode(spec, node)),
   checkHosts: (situation) => [
     ...situation.reachable.filter(willPatch).flatMap(checkHost),
+    ...situation.reachable.flatMap(checkHalfUpgraded),
     ...checkEarlierNodes(situation),
     ...checkLoneBalancer(situation),
   ],

@@ -13,6 +13,13 @@ export const cordonAnnotation = "bramble/cordoned";
 /** On a Node that has cordoned itself while a backup stops its pods. It takes that cordon off by itself. */
 export const backupCordonAnnotation = "bramble/cordoned-for-backup";
 
+/** Set from the start of a node's patch until a run has seen the node healthy, whoever has cordoned it. */
+export const patchingAnnotation = "bramble/patching";
+
+export const patchingPatch = (patching: boolean): object => ({
+  metadata: { annotations: { [patchingAnnotation]: patching ? "true" : null } },
+});
+
 export const cordonPatch = (cordoned: boolean): object => ({
   metadata: { annotations: { [cordonAnnotation]: cordoned ? "true" : null } },
   spec: { unschedulable: cordoned || null },

@@ -113,6 +113,8 @@ export const surveyFacts = {
   drift: list,
   rebootDue: flag,
   patchDue: flag,
+  /** A patch has begun, and dpkg has not finished it. */
+  halfUpgraded: flag,
   /** Its certificates are near their end, and activation renews them with a restart. */
   renewalDue: flag,
 };

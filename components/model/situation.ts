@@ -5,7 +5,7 @@ import type { NodeSpec, Spec } from "../config/schema";
 import { changeRestarts, changesVersion } from "./applied";
 import type { Bundle } from "./bundle";
 import { type ClusterView, clusterView } from "./cluster-view";
-import { cordonAnnotation } from "./labels";
+import { patchingAnnotation } from "./labels";
 import type { HostReport, Survey } from "./report";
 
 /**
@@ -115,16 +115,16 @@ export const willUpgrade = (node: ReachableNode, spec: Spec): boolean =>
   hasJoined(node) && changesVersion(node, spec);
 
 /** This includes a node that an earlier run activated, and that has yet to join. */
-export const willReboot = (node: ReachableNode): boolean => node.standing === "ours" && node.report.rebootDue;
+export const willReboot = (node: SurveyedNode): boolean => node.standing === "ours" && node.report.rebootDue;
 
 export const willPatch = (node: ReachableNode): boolean => node.standing === "ours" && node.report.patchDue;
 
 /** Only the host can tell whether its patch takes a reboot, so the cluster must be able to afford one. */
 export const mayReboot = (node: ReachableNode): boolean => willReboot(node) || willPatch(node);
 
-/** A run has drained the node, and has not seen it healthy since. */
-export const isLeftDrained = ({ name }: NodeSpec, { cluster }: Situation): boolean =>
-  cluster?.nodes.some((node) => node.name === name && node.annotations[cordonAnnotation]) ?? false;
+/** A run has begun to patch the node, and has not seen it healthy since. */
+export const isMidPatch = ({ name }: NodeSpec, { cluster }: Situation): boolean =>
+  cluster?.nodes.some((node) => node.name === name && node.annotations[patchingAnnotation]) ?? false;
 
 /**
  * Whether activation will restart the node's service, as far as the survey can tell. A user's step may write other

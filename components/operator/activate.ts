@@ -34,7 +34,7 @@ export async function activate(job: Job, { orders }: Shown["activate"]): Promise
       needs = await apply(true);
       if (needs === "patch") await downloadPatch(target);
     }
-    if (needs === "patch") await installPatch(target, () => requireSpare(job));
+    if (needs === "patch") await installPatch(target, job.peers.filter(isServer), () => requireSpare(job));
     if (needs === "reboot") await rebootNode(job);
   });
 }

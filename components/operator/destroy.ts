@@ -26,9 +26,11 @@ interface Found {
  */
 async function findNodes(roster: Roster): Promise<Found | undefined> {
   const { declared, departed, enrolled = "" } = roster;
-  const back = watchedAndBack(roster);
-  const hosts = [...(await Promise.all([...declared, ...departed].map(identify))), ...(await back)];
-  if (hosts.some((host) => host.markedAs && (host.enrolled ?? "") > enrolled)) return undefined;
+  const [hosts, back] = await Promise.all([
+    Promise.all([...declared, ...departed].map(identify)),
+    watchedAndBack(roster),
+  ]);
+  if ([...hosts, ...back].some((host) => host.markedAs && (host.enrolled ?? "") > enrolled)) return undefined;
 
   const missing = hosts.filter(
     ({ target, problem }) => problem && !hosts.some(({ markedAs }) => markedAs === target.name),
@@ -42,7 +44,7 @@ async function findNodes(roster: Roster): Promise<Found | undefined> {
     "Nothing was uninstalled, because the stack's nodes may still run, and its state is the only record of them.",
     "destroy",
   );
-  return { hosts, missing };
+  return { hosts: [...hosts, ...back], missing };
 }
 
 /** The host of a removed node may be off, or have another use by now. */

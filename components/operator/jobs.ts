@@ -41,13 +41,13 @@ export interface Jobs {
   /** `noted` is the result of `note-boots`. */
   "roll-out": RolloutJob & { noted: string };
   label: { servers: Target[] };
-  /** `returned` is when a run last found a removed node that had turned up again. */
+  /** `returned` says when a run last found removed nodes that had turned up again, and has their `removalId`s. */
   retire: {
     servers: Target[];
     roster: string;
     uninstall: Spec["uninstall"];
     drainSeconds: number;
-    returned?: string;
+    returned?: { time: string; ids: string[] };
   };
   "rotate-key": { servers: Target[] };
   kubeconfig: { servers: Target[]; name: string };
@@ -105,7 +105,11 @@ export type Claim = Omit<SettingsOf<"receive">, "REPLACES" | "ENROLLED">;
 export type Staged = SurveyRequest & { digest: string };
 
 /** `removed` is when its entry was deleted, which tells two removals of one name apart. Earlier releases did not save it. */
-export type Removed = Target & { removed?: string };
+export interface Removed extends Target {
+  removed?: string;
+  /** It was an agent, and its name has gone to another host. So the Node of that name is not its own. */
+  superseded?: true;
+}
 
 /** Every host that the stack may have touched. It is the roster resource's secret output. */
 export interface Roster {

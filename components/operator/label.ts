@@ -1,4 +1,11 @@
-import { cordonAnnotation, cordonPatch, labelPatch, type LabelsAndTaints } from "../model/labels";
+import {
+  cordonAnnotation,
+  cordonPatch,
+  labelPatch,
+  type LabelsAndTaints,
+  patchingAnnotation,
+  patchingPatch,
+} from "../model/labels";
 import type { Jobs, Shown } from "./jobs";
 import { tryAgainOnFailure } from "./patience";
 import { patchNode, workingServer } from "./servers";
@@ -14,8 +21,10 @@ export async function label({ servers }: Jobs["label"], { nodes }: Shown["label"
         const wantedHere = wanted[node.name];
         const patch = wantedHere && labelPatch(node, wantedHere);
         if (patch) await patchNode(server, node.name, patch);
-        if (wantedHere && node.annotations[cordonAnnotation])
-          await patchNode(server, node.name, cordonPatch(false));
+        // A node that a patch has left down keeps its cordon, and goes on stopping the patches of the others.
+        if (!wantedHere || (node.annotations[patchingAnnotation] && !node.ready)) continue;
+        if (node.annotations[patchingAnnotation]) await patchNode(server, node.name, patchingPatch(false));
+        if (node.annotations[cordonAnnotation]) await patchNode(server, node.name, cordonPatch(false));
       }
     },
     { attempts: 10, seconds: Infinity },

@@ -1,12 +1,16 @@
 // Upgrading a node's system packages. Its drain and the quorum are the caller's concern.
 import { Failure } from "../base/findings";
 import { progress } from "../base/progress";
+import { runsPods } from "../config/roles";
 import { describe } from "../model/describe";
+import { patchingPatch } from "../model/labels";
 import { Dropped, Unreachable } from "../remote/diagnose";
 import type { Target } from "../remote/target";
 import { type FactsOf, type SettingsOf, visit } from "../remote/visit";
 import { LeftDrained } from "./drain";
+import { tryAgainOnFailure } from "./patience";
 import { awaitLogin, reboot } from "./reboot";
+import { patchNode, workingServer } from "./servers";
 
 const mostVisits = 10;
 
@@ -51,8 +55,19 @@ function stopRoll(target: Target, error: unknown): never {
   );
 }
 
+async function setPatching(target: Target, servers: Target[], patching: boolean): Promise<void> {
+  if (!runsPods(target)) return;
+  const { server } = await workingServer(servers);
+  await tryAgainOnFailure(() => patchNode(server, target.name, patchingPatch(patching)));
+}
+
 /** Resolves once the node is healthy again. `beforeReboot` fails if the cluster cannot spare the node just then. */
-export async function installPatch(target: Target, beforeReboot: () => Promise<void>): Promise<void> {
+export async function installPatch(
+  target: Target,
+  servers: Target[],
+  beforeReboot: () => Promise<void>,
+): Promise<void> {
+  await setPatching(target, servers, true);
   const { reasonToReboot } = await runPhase(target, { PHASE: "install" }).catch((error: unknown) => {
     if (error instanceof Unreachable) stopRoll(target, error);
     throw error;
@@ -68,4 +83,5 @@ export async function installPatch(target: Target, beforeReboot: () => Promise<v
   } catch (error) {
     stopRoll(target, error);
   }
+  await setPatching(target, servers, false);
 }

@@ -9,7 +9,6 @@ import type { Jobs } from "./jobs";
 import { moveOf, releaseDisplaced } from "./move";
 import { tryAgainOnFailure } from "./patience";
 import { regainQuorum } from "./regain-quorum";
-import { removedIn } from "./returned";
 import { parseRoster } from "./roster";
 import { type Api, dropDatastore, forgetNode, removeMember } from "./servers";
 
@@ -28,7 +27,11 @@ export async function recover(job: Jobs["recover"]): Promise<void> {
     nodes = await surveyAnswering(inCluster);
   }
 
-  for (const { name } of removedIn(parseRoster(job.roster))) {
+  const { departed, watched = [] } = parseRoster(job.roster);
+  const rejoined = watched.filter(
+    (old) => !old.superseded && memberOf(api.cluster, old.name)?.address === old.host,
+  );
+  for (const { name } of [...departed, ...rejoined]) {
     if (!memberOf(api.cluster, name)?.silent) continue;
     progress(`evicting ${name}, which is dead`);
     await removeMember(api, name);

@@ -1,5 +1,6 @@
 import { progress } from "../base/progress";
 import { isToBeRetired } from "../plan/returned";
+import type { Target } from "../remote/target";
 import { visit } from "../remote/visit";
 import { drain } from "./drain";
 import { refuseUnlessGivenUp } from "./give-up";
@@ -11,6 +12,7 @@ import {
   lookForRemoved,
   outcomeOf,
   readRemovalRecords,
+  removalId,
   removalRecord,
   removedIn,
 } from "./returned";
@@ -25,7 +27,8 @@ export async function retire(job: Job): Promise<void> {
   if (removedIn(roster).length === 0) return;
   const records = await readRemovalRecords(job.servers);
 
-  for (const target of roster.departed.filter((each) => !outcomeOf(each, records))) {
+  const unfinished = roster.departed.filter((each) => !outcomeOf(each, records));
+  for (const target of unfinished) {
     const atItsAddress = await identify(target);
     const api = await workingServer(job.servers);
     const host = await followTrace(atItsAddress, api.cluster);
@@ -34,32 +37,46 @@ export async function retire(job: Job): Promise<void> {
     await takeOut(job, api, host);
   }
 
-  if (!job.returned) return;
-  const earlier = { ...roster, departed: roster.departed.filter((each) => outcomeOf(each, records)) };
-  if (removedIn(earlier).length === 0) return;
-  const found = await lookForRemoved(earlier, records, (await workingServer(job.servers)).cluster);
-  for (const { identified } of found.filter(isToBeRetired))
-    await takeOut(job, await workingServer(job.servers), identified);
+  // Only those that a plan has named, whichever others may answer by now.
+  const named = removedIn(roster).filter(
+    (each) => !unfinished.includes(each) && job.returned?.ids.includes(removalId(each)),
+  );
+  if (named.length === 0) return;
+  const { cluster } = await workingServer(job.servers);
+  const found = await lookForRemoved({ roster, records, cluster, patient: true }, named);
+  for (const { identified, superseded } of found.filter(isToBeRetired)) {
+    if (superseded) await uninstallSuperseded(job, identified.target);
+    else await takeOut(job, await workingServer(job.servers), identified);
+  }
+}
+
+/** The cluster lives on, so its token must not stay behind with the host's snapshots. */
+const clean = ({ uninstall }: Job, target: Target) =>
+  visit(target, "clean", {
+    ...uninstallSettings(uninstall),
+    KEEP_TOKEN: false,
+    KEEP_DATABASE: false,
+    RECORD_DESTROY: false,
+  });
+
+/** The cluster is not touched: all that it has under this name is the successor's. */
+async function uninstallSuperseded(job: Job, target: Target): Promise<void> {
+  progress(`uninstalling the earlier host of ${target.name}, at ${target.host}`);
+  if (await decommission(target, "up")) await clean(job, target);
 }
 
 /** The Node goes last. */
-async function takeOut({ servers, uninstall, drainSeconds }: Job, api: Api, host: Identified): Promise<void> {
+async function takeOut(job: Job, api: Api, host: Identified): Promise<void> {
   const { target } = host;
-  await drain(api, target, drainSeconds);
+  await drain(api, target, job.drainSeconds);
   progress(`retiring ${target.name}`);
   await removeMember(api, target.name);
   if (host.problem) warnOfLeftover(host);
   const isStopped = host.presence === "node" && (await decommission(target, "up"));
   if (isStopped) {
     // Until it was stopped, a k3s server that etcd did not list was trying to join by itself.
-    if (target.role === "server") await removeMember(await workingServer(servers), target.name);
-    // The cluster lives on, so its token must not stay behind with the host's snapshots.
-    await visit(target, "clean", {
-      ...uninstallSettings(uninstall),
-      KEEP_TOKEN: false,
-      KEEP_DATABASE: false,
-      RECORD_DESTROY: false,
-    });
+    if (target.role === "server") await removeMember(await workingServer(job.servers), target.name);
+    await clean(job, target);
   }
   const outcome = isStopped || host.presence === "blank" ? "uninstalled" : "missed";
   await forgetNode(api, target.name, removalRecord(target, outcome));

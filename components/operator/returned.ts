@@ -1,10 +1,12 @@
 // Looking out for the hosts of removed nodes that no run could uninstall. Such a host still has its credentials.
 import { isIP } from "node:net";
+import { reportFailure } from "../base/progress";
 import { isServer, memberRole } from "../config/roles";
 import { type ClusterView, memberOf } from "../model/cluster-view";
 import type { Sighting } from "../plan/returned";
 import { knock } from "../remote/knock";
 import type { Target } from "../remote/target";
+import { questionSeconds, visit } from "../remote/visit";
 import { type Identified, identify } from "./identify";
 import type { Removed, Roster } from "./jobs";
 
@@ -48,41 +50,79 @@ export async function followTrace(host: Identified, cluster?: ClusterView): Prom
 export const identifyIfOn = async (target: Target): Promise<Identified | undefined> =>
   (await knock(target)) ? identify(target) : undefined;
 
-export type FoundHost = Sighting & { identified: Identified };
+/** Tells one removal from every other. */
+export const removalId = ({ name, host, removed = "" }: Removed): string => `${name} ${host} ${removed}`;
 
-async function lookFor(
-  target: Removed,
-  { declared }: Roster,
-  cluster?: ClusterView,
-): Promise<Omit<FoundHost, "wasMissed"> | undefined> {
-  const { name, role } = target;
-  const trace = traceOf(name, cluster);
-  const identified = trace ? await followTrace(await identify(target), cluster) : await identifyIfOn(target);
+/** A superseded host goes by its address, since its name is another's. */
+export const isListedAgain = (old: Removed, nodes: Pick<Target, "name" | "host">[]): boolean =>
+  nodes.some(({ name, host }) => (old.superseded ? host === old.host : name === old.name));
+
+/** A host with two addresses shows its mark at both. Its boot id is read twice, so that a reboot does not pass for a second host. */
+async function areTwoHosts(old: Target, successor: Target): Promise<boolean> {
+  const bootId = async (target: Target) =>
+    (await visit(target, "boot-id", {}, { seconds: questionSeconds })).bootId;
+  const compare = async () => {
+    const [first, other, again] = [await bootId(old), await bootId(successor), await bootId(old)];
+    return first === again && first !== other;
+  };
+  return (await compare().catch(reportFailure)) === true;
+}
+
+export type FoundHost = Sighting & { id: string; identified: Identified };
+
+interface Search {
+  roster: Roster;
+  /** From `readRemovalRecords`, or from a survey. */
+  records: string[];
+  cluster?: ClusterView;
+  /** Whether a host gets the usual time to answer, although the cluster has no trace of it. */
+  patient?: boolean;
+}
+
+type Seen = Pick<FoundHost, "host" | "state" | "identified">;
+
+async function lookFor(target: Removed, { roster, cluster, patient }: Search): Promise<Seen | undefined> {
+  const trace = target.superseded ? undefined : traceOf(target.name, cluster);
+  const atItsAddress = await (trace || patient ? identify(target) : identifyIfOn(target));
+  const identified = atItsAddress && trace ? await followTrace(atItsAddress, cluster) : atItsAddress;
   if (!identified) return undefined;
 
-  const wouldVote = identified.holdsEtcdData === true || role === memberRole(declared);
-  const mayRejoin = wouldVote && !(cluster && memberOf(cluster, name));
   const host = identified.target.foundAt ?? target.host;
-  if (identified.presence === "node") return { name, host, state: "back", mayRejoin, identified };
+  if (identified.presence === "node") {
+    const successor = target.superseded && roster.declared.find(({ name }) => name === target.name);
+    return successor && !(await areTwoHosts(target, successor))
+      ? undefined
+      : { host, state: "back", identified };
+  }
   if (!trace) return undefined;
-  // A run that was killed between the uninstall and the deletion of the Node leaves this.
-  const isErased = identified.presence === "blank" && host === trace.address;
-  const state = trace.isDown || isErased ? "remains" : "stranger";
-  return { name, host: trace.address ?? host, state, mayRejoin, identified };
+  // A run that was killed between the uninstall and the deletion of the Node leaves a blank host.
+  const isGone = host === trace.address && (trace.isDown || identified.presence === "blank");
+  return { host: trace.address ?? host, state: isGone ? "remains" : "stranger", identified };
 }
 
 /** Changes nothing, and asks no host that is known to have been uninstalled. */
 export async function lookForRemoved(
-  roster: Roster,
-  records: string[],
-  cluster?: ClusterView,
+  search: Search,
+  targets = removedIn(search.roster),
 ): Promise<FoundHost[]> {
-  const found = removedIn(roster)
+  const { roster, records, cluster } = search;
+  const found = targets
     .filter((target) => outcomeOf(target, records) !== "uninstalled")
-    .map(async (target) => {
-      const host = await lookFor(target, roster, cluster);
-      const wasMissed = !roster.departed.includes(target) || outcomeOf(target, records) === "missed";
-      return host ? [{ ...host, wasMissed }] : [];
+    .map(async (target): Promise<FoundHost[]> => {
+      const seen = await lookFor(target, search);
+      if (!seen) return [];
+      const { name, role } = target;
+      const wouldVote = seen.identified.holdsEtcdData === true || role === memberRole(roster.declared);
+      return [
+        {
+          ...seen,
+          name,
+          id: removalId(target),
+          wasMissed: !roster.departed.includes(target) || outcomeOf(target, records) === "missed",
+          mayRejoin: wouldVote && !(cluster && memberOf(cluster, name)),
+          superseded: target.superseded,
+        },
+      ];
     });
   return (await Promise.all(found)).flat();
 }

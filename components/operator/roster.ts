@@ -5,7 +5,7 @@ import { describe } from "../model/describe";
 import type { Target } from "../remote/target";
 import { identify } from "./identify";
 import type { Removed, Roster, RosterJob, Shown } from "./jobs";
-import { identifyIfOn, outcomeOf, readRemovalRecords, removedIn } from "./returned";
+import { identifyIfOn, isListedAgain, outcomeOf, readRemovalRecords, removedIn } from "./returned";
 import { serverWorkingNow } from "./servers";
 
 export const parseRoster = (json: string): Roster => JSON.parse(json);
@@ -26,8 +26,9 @@ export async function enrol({ targets }: RosterJob, { adopt }: Shown["enrol"]): 
 
   const nodes =
     saved.departed.length + saved.replaced.length > 0 ? await registeredNodes(targets) : undefined;
-  const { pending, watched } = await sortRemoved(saved, targets, nodes);
   const removed = new Date().toISOString();
+  const { pending, watched } = await sortRemoved(saved, targets, nodes);
+  watched.push(...(await supersededAgents(saved, targets, removed)));
   const unlisted = saved.declared.filter((old) => !isListed(old)).map((old) => ({ ...old, removed }));
   const earlier = [...(nodes ? [] : saved.replaced), ...declaredMembers(saved.declared)].filter(hasNewHost);
   const moved = await Promise.all(earlier.map((old) => hasTakenItsData(old, targets)));
@@ -80,7 +81,7 @@ async function sortRemoved(
   declared: Target[],
   nodes?: string[],
 ): Promise<Record<"pending" | "watched", Removed[]>> {
-  const earlier = removedIn(saved).filter((old) => !declared.some(({ name }) => name === old.name));
+  const earlier = removedIn(saved).filter((old) => !isListedAgain(old, declared));
   const records = earlier.length > 0 ? await readRemovalRecords(declared) : [];
   async function fateOf(old: Removed): Promise<"pending" | "watched" | "forgotten"> {
     if (outcomeOf(old, records) === "uninstalled") return "forgotten";
@@ -94,6 +95,18 @@ async function sortRemoved(
   const fates = await Promise.all(earlier.map(fateOf));
   const withFate = (fate: string) => earlier.filter((_, index) => fates[index] === fate);
   return { pending: withFate("pending"), watched: withFate("watched") };
+}
+
+/** The hosts of agents whose names go to other hosts with this edit. An agent that has only moved is none of them. */
+async function supersededAgents(saved: Roster, declared: Target[], removed: string): Promise<Removed[]> {
+  const found = [...saved.declared, ...removedIn(saved)].map(async (old: Removed): Promise<Removed[]> => {
+    const successor = declared.find(({ name }) => name === old.name);
+    if (!successor || old.role !== "agent" || old.superseded) return [];
+    const earlier: Removed = { ...old, removed, superseded: true };
+    if (isListedAgain(earlier, declared) || (await identify(successor)).presence === "node") return [];
+    return outcomeOf(old, await readRemovalRecords(declared)) === "uninstalled" ? [] : [earlier];
+  });
+  return (await Promise.all(found)).flat();
 }
 
 /** Undefined if none of the declared servers works. */

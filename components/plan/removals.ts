@@ -5,8 +5,9 @@ import { type Action, when } from "../model/actions";
 import { type ClusterView, memberOf } from "../model/cluster-view";
 import type { HostPlan } from "./actions";
 import { type LastRun, removalTermsOf } from "./last-run";
+import type { Sighting } from "./returned";
 
-export type ListedNode = Pick<NodeSpec, "name" | "role" | "host">;
+export type ListedNode = Pick<NodeSpec, "name" | "role" | "host"> & { superseded?: true };
 
 /** The stack's roster, as its state has it. */
 export interface Listed {
@@ -62,8 +63,8 @@ export interface Sighted {
   cluster?: ClusterView;
   /** The names of the departed nodes whose hosts answer, and still hold them. Missing if nobody asked. */
   stillInstalled?: string[];
-  /** The names of the removed nodes that have turned up again. */
-  returned?: string[];
+  /** The removed nodes that have turned up again, and are to be retired. */
+  returned?: Sighting[];
 }
 
 export function removals(
@@ -78,7 +79,10 @@ export function removals(
   const toVisit = departedToVisit(spec, roster.departed, lastRun);
   const wasRetired = (node: ListedNode) => !toVisit.includes(node) || lastRun?.retired.includes(node.name);
   const back = [...roster.departed, ...(roster.watched ?? [])].filter(
-    (node) => returned.includes(node.name) && wasRetired(node),
+    (node) =>
+      returned.some(({ name, superseded }) => name === node.name && !superseded) &&
+      !node.superseded &&
+      wasRetired(node),
   );
   const pending = toVisit.filter(
     (node) => !back.includes(node) && (isInCluster(node) || (stillInstalled?.includes(node.name) ?? true)),
@@ -92,9 +96,18 @@ export function removals(
       ? "was removed earlier; uninstalled now, if its host still has the node"
       : wordsFor(node, cluster);
   }
-  return [...pending, ...unlisted, ...back].map((node) => ({
+  const rowOf = (node: ListedNode, words: string): HostPlan => ({
     name: node.name,
     role: node.role,
-    actions: removalOf(node, spec, wordsOf(node)),
-  }));
+    actions: removalOf(node, spec, words),
+  });
+  return [
+    ...[...pending, ...unlisted, ...back].map((node) => rowOf(node, wordsOf(node))),
+    // Its line goes by its address, since a listed node has its name.
+    ...returned
+      .filter(({ superseded }) => superseded)
+      .map(({ name, host }) =>
+        rowOf({ name: host, host, role: "agent" }, `the earlier host of ${name} came back; uninstalled`),
+      ),
+  ];
 }

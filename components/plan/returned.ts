@@ -8,22 +8,28 @@ export interface Sighting {
   host: string;
   /**
    * - back: a host answers with the node's mark
-   * - remains: the cluster lists the node, whose host is down or has been erased
-   * - stranger: the cluster lists a living node of that name, and no host has shown its mark
+   * - remains: the cluster lists the node at its host's address, and that host is down or has been erased
+   * - stranger: the cluster lists some other node of that name, and no host has shown its mark
    */
   state: "back" | "remains" | "stranger";
   /** A run is known to have gone on without its host. Otherwise its removal may still be under way. */
   wasMissed: boolean;
   /** It would be a member of etcd, and is none just now. */
   mayRejoin: boolean;
+  /** Its name has gone to another host. */
+  superseded?: true;
 }
 
-/** Only a node's mark, or its being dead, allows that. Its name and its address do not. */
+/** No host is touched without its mark. What remains of a dead one is only a record in the cluster. */
 export const isToBeRetired = ({ state }: Sighting): boolean => state !== "stranger";
 
 export function reportSighting(sighting: Sighting): Finding[] {
   const { name: node, state, wasMissed, mayRejoin } = sighting;
   if (state === "back" && (wasMissed || mayRejoin)) {
+    if (sighting.superseded) {
+      const cause = `The earlier host of ${node}, at ${sighting.host}, is on again, and still acts as that node.`;
+      return [warning({ code: "removed-host-back", node, cause, remedy: "`pulumi up` uninstalls it." })];
+    }
     const situation = wasMissed ? "has come back on after its removal" : "is no longer listed";
     const rejoining = mayRejoin ? " If it joins by itself meanwhile, it will leave etcd again." : "";
     return [
@@ -51,7 +57,7 @@ export function reportSighting(sighting: Sighting): Finding[] {
       code: "removed-name-in-use",
       node,
       cause: `${describe(sighting)} has the name of a node that was removed. Bramble could not log in and find that node's mark, so it leaves it alone.`,
-      remedy: `If it is the removed host, let this machine log in to it. Or run the uninstall script there, and \`kubectl delete node ${node}\`.`,
+      remedy: `If it is the removed host, let this machine log in to it. If that host is off, or you have run its uninstall script, run \`kubectl delete node ${node}\`.`,
     }),
   ];
 }

@@ -39,6 +39,7 @@ import { checkVersionStep } from "./check-version";
 import type { LastRun, LastStart } from "./last-run";
 import type { Plan } from "./plan";
 import { type Listed, removals } from "./removals";
+import type { Sighting } from "./returned";
 import { checkNewTokens } from "./rotation";
 
 export interface SavedState {
@@ -49,8 +50,8 @@ export interface SavedState {
   lastStart?: LastStart;
   /** The names of the departed nodes whose hosts answer, and still hold them. Missing with no survey. */
   stillInstalled?: string[];
-  /** The names of the removed nodes that have turned up again. */
-  returned?: string[];
+  /** The removed nodes that have turned up again, and are to be retired. */
+  returned?: Sighting[];
   /** False while a host or a token is some other resource's output that is not known yet. */
   settled: boolean;
 }

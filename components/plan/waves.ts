@@ -9,7 +9,7 @@ import {
   isHealthy,
   holdsEtcdData,
   isInControlPlane,
-  isLeftDrained,
+  isMidPatch,
   mayReboot,
   type ReachableNode,
   serversOf,
@@ -94,7 +94,7 @@ export function schedule(situation: Situation, actionsOf: (node: NodeSpec) => Ac
   const demoted = workers.filter(holdsEtcdData);
   const drained = workers.filter((node) => !demoted.includes(node) && has(actionsOf(node), "drain"));
   // No further worker is patched before those at which an earlier run stopped are healthy.
-  const resumed = drained.filter((node) => willPatch(node) && isLeftDrained(node, situation));
+  const resumed = drained.filter((node) => willPatch(node) && isMidPatch(node, situation));
   const others = workers.filter(
     (node) => ![firstAgents, demoted, drained].some((group) => group.includes(node)),
   );

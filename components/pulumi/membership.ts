@@ -87,7 +87,7 @@ export function retire(
       roster,
       uninstall,
       drainSeconds: timeouts.drainSeconds,
-      returned: returns.time,
+      returned: returns.last,
     })),
     // A preview would otherwise show nothing for a change that decides whether data is deleted.
     shown: deletes.length > 0 ? { deletes: listed(deletes) } : undefined,

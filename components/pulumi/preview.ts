@@ -40,7 +40,7 @@ export async function beginPreview(
   const listed = json ? parseRoster(json) : undefined;
   const departed = departedToVisit(context.spec, listed?.departed ?? [], lastRun);
   const stillInstalled = context.plan.surveyed ? await namesStillInstalled(departed) : undefined;
-  const returned = (await returns).names;
+  const returned = (await returns).sightings;
   const saved = { roster: listed, lastRun, lastStart, stillInstalled, returned, settled: settled === true };
   const { plan, findings } = withSavedState(context, saved);
   await report(findings, context.parent);

@@ -1,8 +1,10 @@
 import type { local } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
-import { lookForRemoved, removedIn } from "../operator/returned";
+import { hasJoined } from "../model/situation";
+import type { Jobs, Removed } from "../operator/jobs";
+import { isListedAgain, lookForRemoved, removedIn } from "../operator/returned";
 import { parseRoster } from "../operator/roster";
-import { isToBeRetired, reportSighting } from "../plan/returned";
+import { isToBeRetired, reportSighting, type Sighting } from "../plan/returned";
 import { valueOf } from "./arguments";
 import type { Context } from "./context";
 import { keepRecord } from "./record";
@@ -10,9 +12,9 @@ import { report } from "./report";
 
 export interface Returns {
   /** The removed nodes that this run has to retire again. */
-  names: string[];
-  /** When a run last found such a node. It is an input of `retire`, which thus runs although the config is the same. */
-  time?: string;
+  sightings: Sighting[];
+  /** When a run last found such nodes, and which. It is an input of `retire`, which thus runs although the config is the same. */
+  last?: Jobs["retire"]["returned"];
   resources: pulumi.Resource[];
 }
 
@@ -21,23 +23,23 @@ export async function lookForReturns(context: Context, enrolment: local.Command)
   const { name, parent, spec, situation } = context;
   const json = await valueOf(enrolment.stdout);
   const roster = json ? parseRoster(json) : undefined;
-  if (!roster || removedIn(roster).length === 0) return { names: [], resources: [] };
+  if (!roster || removedIn(roster).length === 0) return { sightings: [], resources: [] };
 
-  // A preview has the roster of the last run, which does not know that an entry has been put back.
-  const isUnlisted = (node: { name: string }) => !spec.nodes.some((each) => each.name === node.name);
-  const unlisted = {
-    ...roster,
-    departed: roster.departed.filter(isUnlisted),
-    watched: roster.watched?.filter(isUnlisted),
-  };
+  // A preview has the roster of the last run, which does not know that an entry has been put back. And a host keeps its
+  // place until its successor has joined.
+  const awaitsSuccessor = ({ name, superseded }: Removed) =>
+    superseded && situation?.reachable.some((node) => node.name === name && !hasJoined(node));
+  const targets = removedIn(roster).filter((old) => !isListedAgain(old, spec.nodes) && !awaitsSuccessor(old));
   const records = situation?.reachable.flatMap((node) => node.report.removals) ?? [];
-  const found = situation ? await lookForRemoved(unlisted, records, situation.cluster) : [];
+  const found = situation
+    ? await lookForRemoved({ roster, records, cluster: situation.cluster }, targets)
+    : [];
   await report(found.flatMap(reportSighting), parent);
 
-  const names = found.filter(isToBeRetired).map((host) => host.name);
-  const now = pulumi.output(names.length > 0 ? new Date().toISOString() : "");
-  const { resource, value } = await keepRecord(`${name}-returned`, parent, now, {
-    overwrite: names.length > 0 && !pulumi.runtime.isDryRun(),
+  const sightings = found.filter(isToBeRetired);
+  const now = { time: new Date().toISOString(), ids: sightings.map(({ id }) => id) };
+  const { resource, value } = await keepRecord(`${name}-returned`, parent, pulumi.output(now), {
+    overwrite: sightings.length > 0 && !pulumi.runtime.isDryRun(),
   });
-  return { names, time: value || undefined, resources: [resource] };
+  return { sightings, last: value, resources: [resource] };
 }

@@ -32,6 +32,8 @@ boot_shortage() {
   [[ -e $PATCHING ]] || { lacks_room /boot 2 && lacks_room /boot/firmware 1; } | sed -n 1p
 }
 
+is_half_upgraded() { [[ -e $PATCHING ]] && uses_apt && dpkg_is_unfinished; }
+
 survey_patch() {
   local unfit=false shortage=''
   if patch_is_due; then

@@ -12,6 +12,7 @@ report_host() {
   fact foreignVersion "$(foreign_version)"
   flag rebootDue reboot_is_due
   flag patchDue patch_is_due
+  flag halfUpgraded is_half_upgraded
 }
 
 # How the host compares with its active bundle. In a subshell, so that the caller keeps the declared settings.

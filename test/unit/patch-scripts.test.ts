@@ -111,7 +111,10 @@ describe("the script that patches a host", () => {
         cat "$RUN/lock-holder" "$RUN/progress" >calls
       }`;
     const { calls } = hostWith("dnf")("install", mocks);
-    assert.match(calls, /^the patch \(Upgrading glibc\)\n[^]*::doing upgrading its packages \(Upgrading glibc\)/);
+    assert.match(
+      calls,
+      /^the patch \(Upgrading glibc\)\n[^]*::doing upgrading its packages \(Upgrading glibc\)/,
+    );
   });
 
   it("names the upgrades that apt kept back", () => {

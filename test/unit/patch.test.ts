@@ -108,11 +108,25 @@ describe("a patch", () => {
     assert.deepEqual(done(story, "patch"), ["patch n1", "patch n3"]);
     assert.equal(isCordoned(story, "n3"), true);
     assert.deepEqual((await story.up()).refusals, ["patch-stopped"]);
+    delete story.config.patch;
+    await succeed(story);
+    assert.equal(isCordoned(story, "n3"), true);
+    story.config.patch = "january";
+    assert.deepEqual((await story.up()).refusals, ["patch-stopped"]);
 
     story.befall("reimage", "n3");
     await succeed(story);
     assert.deepEqual(done(story, "patch"), ["patch n5"]);
     await checkHealthy(story);
+  });
+
+  it("stops there too if the node's owner had cordoned it", async () => {
+    const story = await builtStory(withAgents);
+    story.config.patch = "january";
+    story.world.host("n3").kernelIsBad = true;
+    story.world.etcds[0].nodes.get("n3").unschedulable = true;
+    await story.up();
+    assert.deepEqual((await story.up()).refusals, ["patch-stopped"]);
   });
 
   for (const moment of [{ before: "patch", skip: 1 }, { before: "after-reboot" }]) {

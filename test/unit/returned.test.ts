@@ -99,6 +99,23 @@ describe("a removed host that comes back on", () => {
     await checkHealthy(story);
   });
 
+  it("leaves a Node of its name at another address alone, also while that is down", async () => {
+    const story = await removedWhileOff("n4");
+    story.world.etcds[0].nodes.set("n4", { address: "192.0.2.204", bootId: "other" });
+    const { warnings, ran } = await succeed(story);
+    assert.match(warnings.join(), /has the name of a node that was removed/);
+    assert.deepEqual([ran, nodesIn(story).includes("n4")], [[], true]);
+  });
+
+  it("is left for the next run if it comes on after the plan was made", async () => {
+    const story = await removedWhileOff("n4");
+    story.unlist("n3");
+    await succeed(story, { during: [{ before: "decommission", fault: ["on", "n4"] }] });
+    assert.notEqual(story.world.host("n4").mark, undefined);
+    await succeed(story);
+    await checkHealthy(story);
+  });
+
   it("is only named while its mark cannot be read", async () => {
     const story = await removedWhileOff("n4");
     for (const fault of ["on", "refuse"]) story.befall(fault, "n4");
@@ -148,19 +165,53 @@ describe("a removed host that comes back on", () => {
   it("has its line in the preview", () => {
     const spec = specOf({ nodes: entries("s1") });
     const roster = { declared: spec.nodes, departed: [], watched: [{ name: "a2", role: "agent" }] };
+    const a2 = { name: "a2", host: "192.0.2.12" };
     const linesFor = (returned, nodes) =>
       removals(spec, roster, undefined, { returned, cluster: { nodes, members: [] } }).map(({ actions }) =>
         wordsOf(actions),
       );
     assert.deepEqual(linesFor([], []), []);
-    assert.deepEqual(linesFor(["a2"], []), ["came back after its removal; uninstalled; its volumes stay"]);
-    assert.match(linesFor(["a2"], [{ name: "a2", ready: true }])[0], /removal; drained, removed from the/);
+    assert.deepEqual(linesFor([a2], []), ["came back after its removal; uninstalled; its volumes stay"]);
+    assert.match(linesFor([a2], [{ name: "a2", ready: true }])[0], /removal; drained, removed from the/);
+    assert.deepEqual(linesFor([{ ...a2, superseded: true }], []), [
+      "the earlier host of a2 came back; uninstalled; its volumes stay",
+    ]);
   });
 
   it("must show its earlier host key at another address", () => {
     const options = sshArguments({ host: "192.0.2.14", port: 2222, foundAt: "192.0.2.204" }).join(" ");
     assert.match(options, /HostName=192.0.2.204 -o HostKeyAlias=\[192.0.2.14\]:2222/);
     assert.equal(/StrictHostKeyChecking=(\S+)/.exec(options)[1], "yes");
+  });
+});
+
+describe("a dead agent whose name has gone to another host", () => {
+  async function replaced(removedFirst) {
+    const story = removedFirst ? await removedWhileOff("n4") : await builtStory();
+    story.befall("off", "n4");
+    story.config.nodes.n4 = { host: story.world.host("n5").address, role: "agent" };
+    await succeed(story);
+    assert.deepEqual((await succeed(story)).ran, []);
+    return story;
+  }
+
+  for (const removedFirst of [false, true]) {
+    it(`is uninstalled once it is back, and the Node stays${removedFirst ? ", also if it was removed first" : ""}`, async () => {
+      const story = await replaced(removedFirst);
+      story.befall("on", "n4");
+      assert.match((await succeed(story)).warnings.join(), /The earlier host of n4, at 192.0.2.14, is on/);
+      const deeds = story.world.deeds.map(({ kind, host }) => `${kind} ${host.name}`);
+      assert.deepEqual(deeds, ["decommission n4", "uninstall n4"]);
+      await checkHealthy(story);
+    });
+  }
+
+  it("is not mistaken for its successor, if that answers at both addresses", async () => {
+    const story = await replaced(false);
+    const { world } = story;
+    const { hostAt } = world;
+    world.hostAt = (address) => (address === "192.0.2.14" ? world.host("n5") : hostAt(address));
+    assert.deepEqual((await succeed(story)).ran, []);
   });
 });
 

@@ -79,7 +79,7 @@ export async function askHosts({ nodes, roster }: SavedHosts): Promise<Observati
     const seen = observe(explained, departed);
     clearTimeout(notice);
     const records = seen.reporting.flatMap(({ report }) => report.removals);
-    const found = await lookForRemoved(roster, records, seen.cluster);
+    const found = await lookForRemoved({ roster, records, cluster: seen.cluster });
     return { ...seen, returned: found.flatMap(reportSighting) };
   } finally {
     clearTimeout(notice);

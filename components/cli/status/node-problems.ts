@@ -1,5 +1,6 @@
 // What is wrong with one node. Where the plan has a check for it, this is the plan's own finding.
 import { type Finding, warning } from "../../base/findings";
+import { checkHalfUpgraded } from "../../features/patch";
 import { checkClock } from "../../features/preflight/clock";
 import { checkStorage } from "../../features/preflight/storage";
 import type { KubeNode } from "../../model/cluster-view";
@@ -143,6 +144,7 @@ export function nodeProblems(node: ReportingNode, seen: Observation, quorumLost:
     ...(kube ? checkKubeNode(kube, node.host, faults.length > 0) : []),
     ...checkStorage(node, { spec: { version, nodes: seen.listed } }),
     ...withRemedy(checkClock(node), "If this stays, check that the host reaches its time server."),
+    ...checkHalfUpgraded(node),
     ...checkBoard(node),
     ...checkBackups(node),
   ];

@@ -100,6 +100,17 @@ export const clusterCases = {
     { cannotPatch: true },
     /each of the other/,
   ),
+  "a reboot of a half-upgraded host": {
+    code: "half-upgraded",
+    roles: lone,
+    cause(story) {
+      const host = story.world.host("n4");
+      host.moreFacts = () => ({ halfUpgraded: !host.packagesOf });
+      set(story, { reboot: "january" });
+    },
+    refusal: /Give nodes.n4.patch a new value/,
+    remedies: { "patch it": (story) => (story.config.nodes.n4.patch = "again") },
+  },
   "a patch that has silenced a node": {
     code: "patch-stopped",
     roles: { n1: "server", n3: "agent", n4: "agent" },

@@ -159,7 +159,7 @@ export const guards = {
     breaks: /Refuse early/,
   },
   "a removed host that is back makes `retire` run again": {
-    edits: [["returned: returns.time,", ""]],
+    edits: [["returned: returns.last,", ""]],
     focus: { layout: "one", built: true, opening: [["off", "n4"], ["unlist", "n4"], ["up"]], kinds: ["on"] },
     breaks: /still has its node/,
   },

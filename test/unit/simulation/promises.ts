@@ -64,8 +64,16 @@ function quorumKept(story) {
 
 function nothingErasedUnasked(story) {
   const { config, run } = story;
-  for (const { name } of deedsOf(story, "uninstall"))
-    must("No data is lost unasked", !config.nodes[name], `${name} is listed, and was uninstalled`);
+  for (const { name, host } of deedsOf(story, "uninstall")) {
+    const isSuperseded = story.world.hosts.some(
+      (other) => other !== host && other.mark?.name === name && other.address === config.nodes[name]?.host,
+    );
+    must(
+      "No data is lost unasked",
+      !config.nodes[name] || isSuperseded,
+      `${name} is listed, and was uninstalled`,
+    );
+  }
   for (const { host } of deedsOf(story, "erase")) {
     const named = /missed a `pulumi destroy`|will be erased/.test(run.warnings.join());
     must("No data is lost unasked", named, `${host.name} was erased`);

@@ -1,6 +1,5 @@
 // scripts/remote, on a simulated k3s host. cases.ts holds these and the real scripts to the same answers.
 import { isDeepStrictEqual } from "node:util";
-import { cordonAnnotation } from "../../../components/model/labels";
 import { backupScripts } from "./backups";
 import { patchObjects, readApi } from "./objects";
 import * as node from "./node";
@@ -210,9 +209,10 @@ function kubectl({ world, host, input }) {
     return;
   }
   const patched = host.etcd.nodes.get(words[1]) ?? fail(`nodes "${words[1]}" not found`);
-  const { unschedulable } = JSON.parse(words.at(-1).replace("--patch=", "")).spec;
-  patched.unschedulable = Boolean(unschedulable);
-  patched.annotations = unschedulable ? { [cordonAnnotation]: "true" } : {};
+  const { metadata, spec } = JSON.parse(words.at(-1).replace("--patch=", ""));
+  if (spec) patched.unschedulable = Boolean(spec.unschedulable);
+  const merged = Object.entries({ ...patched.annotations, ...metadata.annotations });
+  patched.annotations = Object.fromEntries(merged.filter(([, value]) => value !== null));
 }
 
 const kubeconfig = JSON.stringify({
