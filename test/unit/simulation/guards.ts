@@ -21,7 +21,7 @@ export const guards = {
   },
   "a stack founds once": {
     edits: [
-      ["keep: allInputs,", 'keep: ["environment"],'],
+      ["    after,\n    keep: allInputs,", 'after, keep: ["environment"],'],
       ["refuseIfAny(checkStillThere(spec, plan.clusterId, founded.authority));", ""],
     ],
     focus: { layout: "one", hosts: 1, built: true, kinds: ["reimage", "configure"], when: "between" },
@@ -71,7 +71,7 @@ export const guards = {
     breaks: /One cluster/,
   },
   "the plan lists each drain": {
-    edits: [["actions.push(...drainActions(node, spec, actions));\n  if (hasJoined", "if (hasJoined"]],
+    edits: [["actions.push(...drainActions(node, spec, actions));\n  const move", "const move"]],
     focus: { layout: "one", built: true, kinds: ["upgrade"] },
     breaks: /Preview tells the truth/,
   },
