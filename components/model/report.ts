@@ -55,6 +55,8 @@ export const stateFacts = {
   /** Its address, and etcd's size, when it was last Ready. */
   joinedAddress: text,
   joinedMembers: number,
+  /** It is a member of etcd that has lost `joinedAddress`, and a member of the same cluster works there. */
+  oldAddressWorks: flag,
   /** A run has chosen another member's data for a reset of etcd, so this member's must not serve again. */
   superseded: flag,
   running: flag,

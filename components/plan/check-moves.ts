@@ -119,6 +119,28 @@ function checkUpgrade({ spec, reachable }: Situation): Finding[] {
   ];
 }
 
+/** A copy of a member's card looks like that member at a new address. Only the original, which still works, gives it away. */
+function checkCopies({ spec, reachable }: Situation): Finding[] {
+  const listedAddresses = [
+    spec.api.vip,
+    ...spec.nodes.map(({ host, address }) => address ?? host),
+    ...reachable.map(({ report }) => report.address),
+  ];
+  return reachable
+    .filter(({ report }) => report.oldAddressWorks && !listedAddresses.includes(report.joinedAddress))
+    .map((node) =>
+      refusal({
+        code: "copy-of-member",
+        node: node.name,
+        cause: `${describe(node)} seems to be a copy of ${node.name}, which still works at ${node.report.joinedAddress}.`,
+        remedy: [
+          `To keep the newer data, set nodes.${node.name}.host to ${node.report.joinedAddress}, and power the copy off.`,
+          "To give that up and go on with the copy, power the other host off, and do not power it on again before re-imaging it.",
+        ],
+      }),
+    );
+}
+
 export function checkMoves(situation: Situation): Finding[] {
   // Hosts that are listed under each other's names seem to have moved, and are refused for what they are.
   if (
@@ -127,6 +149,8 @@ export function checkMoves(situation: Situation): Finding[] {
     )
   )
     return [];
+  const copies = checkCopies(situation);
+  if (copies.length > 0) return copies;
   const move = plannedMove(situation);
   const upgrade = checkUpgrade(situation);
   if (!move) return upgrade;

@@ -30,6 +30,12 @@ joined_address() {
   echo "$address"
 }
 
+# works_at_old_address DATA ADDRESS: whether a member of this cluster works at an address that this member has lost.
+# If this host's card is a copy, that is the original.
+works_at_old_address() {
+  [[ $1 == etcd && -n $2 ]] && ! interface_of "$2" >/dev/null && at_node_data ro member_works "$2"
+}
+
 readable_revision() {
   DATABASE=$(etcd_folder)/member/snap/db
   [[ -s $DATABASE ]] && stored_revision

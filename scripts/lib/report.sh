@@ -101,7 +101,9 @@ report_state() (
   fact dataProblem "$([[ $data != unknown ]] || disk_data 2>&1 >/dev/null)"
   fact clusterId "$(cluster_id)"
   fact caDigest "$(ca_digest)"
-  fact joinedAddress "$(joined_address "$data")"
+  joined=$(joined_address "$data")
+  fact joinedAddress "$joined"
+  flag oldAddressWorks works_at_old_address "$data" "$joined"
   fact joinedMembers "$(setting "$STATE/joined" MEMBERS)"
   flag superseded test -e "$SUPERSEDED"
   flag running cluster_running

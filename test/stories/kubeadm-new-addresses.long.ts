@@ -1,3 +1,4 @@
+// No case needs another, so mocha's --grep can pick any one.
 import assert from "node:assert/strict";
 import * as lab from "../lab/client";
 import { assertReadyAt, identities, moveHosts, onNewSubnet, voters } from "./support/addresses";

@@ -1,3 +1,4 @@
+// No case needs another, so mocha's --grep can pick any one.
 import assert from "node:assert/strict";
 import * as lab from "../lab/client";
 import { assertReadyAt, identities, moveHosts, onNewSubnet, voters } from "./support/addresses";
@@ -93,39 +94,52 @@ describe("a lone k3s server on a data disk, whose name gets a new address", func
   const hosts = useHosts(2);
   const [a, b] = hosts;
   const moved = vipFor(hosts);
-  let stack;
+  let stack, uids;
+
+  const workload = async () => (await stack.get("configmap", "kept")).metadata.uid;
+  const allUids = async () => [await identities(stack), await workload()];
+
+  async function assertWholeAt(address) {
+    await assertReadyAt(stack, { a: address, b: lab.address(b) });
+    assert.deepEqual(await allUids(), uids);
+    assert.deepEqual(await voters(a), [address]);
+  }
 
   before(async () => {
     await lab.disk(a, "2G");
     const dataDisk = { path: "/dev/sda", format: true };
     const nodes = { a: server(a, { host: a, dataDisk }), b: agent(b) };
     stack = await Stack.create({ nodes, bootstrapHttp: false, serverConfig: { disable: ["traefik"] } });
+    const manifest = "{ apiVersion: v1, kind: ConfigMap, metadata: { name: kept, namespace: default } }";
+    stack.config.manifests = [stack.write("kept.yaml", manifest)];
     await stack.up();
     await stack.connect();
+    uids = await allUids();
   });
   after(() => stack.discard());
 
   it("is mended with no edit, and its agent finds it", async () => {
-    const uids = await identities(stack);
     await whileWriting(stack, [lab.address(a), moved], async () => {
       await moveHosts({ [a]: moved });
       assert.ok(problemsIn(await statusOf(stack, 1)).includes("server-moved a"));
-      assert.match(await stack.up(), /a has a new address, so etcd will be reset to it/);
+      const preview = await stack.preview();
+      assert.match(preview, /a has a new address, so etcd will be reset to it/);
+      assert.doesNotMatch(preview, /to (replace|delete)/);
+      await stack.up();
     });
-    await assertReadyAt(stack, { a: moved, b: lab.address(b) });
-    assert.deepEqual(await identities(stack), uids);
-    assert.deepEqual(await voters(a), [moved]);
+    await assertWholeAt(moved);
     await stack.up("--expect-no-changes");
   });
 
   it("is mended when a new card brings it yet another address", async () => {
-    await stack.kubectl("create", "configmap", "kept");
-    await on(a, "systemctl stop k3s; sync");
-    await reimage(a);
-    stack.config.nodes.a.host = lab.address(a);
-    assert.match(await stack.up(), /a has a new address, so etcd will be reset to it/);
-    await stack.connect();
-    await stack.kubectl("get", "configmap", "kept");
-    await assertReadyAt(stack, { a: lab.address(a), b: lab.address(b) });
+    const address = vipFor([b]);
+    await whileWriting(stack, [lab.address(a), moved, address], async () => {
+      await on(a, "systemctl stop k3s; sync");
+      await reimage(a);
+      await moveHosts({ [a]: address });
+      stack.config.nodes.a.host = address;
+      assert.match(await stack.up(), /a has a new address, so etcd will be reset to it/);
+    });
+    await assertWholeAt(address);
   });
 });

@@ -41,6 +41,21 @@ describe("the database of a stopped member of etcd", () => {
     assert.equal(holding("192.0.2.99", "pi"), "");
   });
 
+  it("looks for its original only at an address that it has lost", () => {
+    const asked = (words) =>
+      inLibrary(
+        withDatabase(database),
+        `global_addresses() { echo "eth0 192.0.2.99/24"; }; member_works() { echo "$1"; }
+        works_at_old_address ${words} || true`,
+      );
+    assert.deepEqual(["etcd 192.0.2.11", "etcd 192.0.2.99", "etcd ''", "agent 192.0.2.11"].map(asked), [
+      "192.0.2.11",
+      "",
+      "",
+      "",
+    ]);
+  });
+
   for (const [fault, content] of Object.entries({
     "is empty": "",
     "is cut short": database.subarray(0, 8192),

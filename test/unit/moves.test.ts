@@ -154,6 +154,7 @@ describe("a move to new addresses", function () {
     ["exchange", "off", "on", "reimage", "partition"],
     // Two hosts that swap addresses and are then both unlisted must be given up, which the simulated user never does.
     ["server", "agent", "unlist", "configure", "reboot", "kill"],
+    ["newToken", "newAgentToken", "newKey", "patch", "kill"],
   ]) {
     it(`keeps every promise in random stories with: ${kinds.join(", ")}`, async () => {
       const focus = { built: true, before, kinds: ["move", "renumber", ...kinds] };

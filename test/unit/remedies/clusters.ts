@@ -337,6 +337,18 @@ export const clusterCases = {
       "name a survivor": (story) => [story.unlist("n2"), set(story, { restore: { survivor: "n1" } })],
     },
   },
+  "a copy of a lone server's card, while the original runs": {
+    code: "copy-of-member",
+    roles: lone,
+    cause(story) {
+      const { name, address, lease, bootId } = story.world.host("n5");
+      Object.assign(story.world.host("n5"), story.world.host("n1"), { name, address, lease, bootId });
+      story.config.nodes.n1.host = address;
+    },
+    refusal:
+      /copy of n1, which still works at 192.0.2.11[^]*set nodes.n1.host to 192.0.2.11, and power the copy off/,
+    remedies: { "keep the original": (story) => [story.list("n1", "server"), story.befall("off", "n5")] },
+  },
   "the demotion of a server when most have moved": {
     code: "moved-and-demoted",
     cause: (story) => [story.move({ n2: "192.0.2.204", n3: "192.0.2.205" }), story.list("n1", "agent")],

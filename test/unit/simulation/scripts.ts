@@ -76,6 +76,14 @@ function state(visit) {
     caDigest: host.clusterId,
     joinedAddress: joined?.address,
     joinedMembers: joined?.members,
+    oldAddressWorks: world.hosts.some(
+      (other) =>
+        other !== host &&
+        other.address === joined?.address &&
+        host.data === "etcd" &&
+        other.clusterId === host.clusterId &&
+        world.serves(other),
+    ),
     superseded: host.superseded,
     revision: serving ? undefined : host.revision,
     running: host.running,
