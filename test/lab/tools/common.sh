@@ -62,13 +62,22 @@ cached() {
   printf '%s\n' "$entry"
 }
 
+# `locked` runs this in a subshell, at whose end the trap goes off.
 fill_entry() {
   local entry=$1
   [[ ! -d $entry ]] || return 0
   rm -rf --one-file-system "$entry.partial"
-  mkdir "$entry.partial"
-  progress "Preparing $2" "$3" "$entry.partial" "${@:4}"
+  mkdir -p "$entry.partial" "$CACHE/logs"
+  build_log=$CACHE/logs/$2.log
+  trap 'tail -n 30 "$build_log" >&2; say "That is the end of $build_log"' EXIT
+  progress "Preparing $2" logged "$build_log" "$3" "$entry.partial" "${@:4}"
+  trap - EXIT
   mv "$entry.partial" "$entry"
+}
+
+# logged FILE COMMAND...: keeps all of COMMAND's output in FILE, and passes on only what it tells with `say`.
+logged() {
+  "${@:2}" 2>&1 | tee "$1" | { grep -a --line-buffered '^==> ' || true; }
 }
 
 # This machine's architecture, as Go and most releases name it.
