@@ -6,6 +6,9 @@ tool github.com/pulumi/pulumi/pkg/v3/cmd/pulumi
 
 require github.com/pulumi/pulumi-kubernetes/provider/v4 v4.0.0-20260115033456-f47bc2d6f199
 
+// sdk/go/kubernetes/args.go says why.
+replace github.com/pulumi/pulumi-kubernetes/sdk/v4 => ./sdk
+
 require (
 	cel.dev/expr v0.20.0 // indirect
 	cloud.google.com/go v0.112.1 // indirect
