@@ -71,7 +71,7 @@ export const guards = {
     breaks: /One cluster/,
   },
   "the plan lists each drain": {
-    edits: [["actions.push(...drainActions(node, spec, actions));\n  const move", "const move"]],
+    edits: [["actions.push(...drainActions(node, spec, actions));\n  const move =", "const move ="]],
     focus: { layout: "one", built: true, kinds: ["upgrade"] },
     breaks: /Preview tells the truth/,
   },
