@@ -69,6 +69,9 @@ export function stackSchema(): object {
         // Keys of other namespaces are not ours to judge.
         patternProperties: { "^(?!bramble:)": {} },
         additionalProperties: false,
+        // Only a VM does without a host.
+        if: { required: ["bramble:machines"] },
+        else: { properties: { "bramble:nodes": { additionalProperties: { required: ["host"] } } } },
       },
     },
     definitions,

@@ -5,6 +5,7 @@ import * as dayTwo from "./keys/day-two";
 import * as firewall from "./keys/firewall";
 import * as firstBoot from "./keys/first-boot";
 import * as k3s from "./keys/k3s";
+import * as machines from "./keys/machines";
 import * as netboot from "./keys/netboot";
 import * as preparation from "./keys/preparation";
 import * as proxy from "./keys/proxy";
@@ -32,7 +33,10 @@ const nativeConfig = z
   .meta({ contentMediaType: "application/yaml" });
 
 const node = z.strictObject({
-  host: host.describe("What `ssh` connects to: an address, a name or an alias."),
+  host: host
+    .optional()
+    .describe("What `ssh` connects to: an address, a name or an alias. Required, unless `machines` is set."),
+  ...machines.nodeKeys,
   ...topology.nodeKeys,
   address: address.optional().describe("The node's address in the cluster, if not the one that SSH reaches."),
   ssh: ssh.prefault({}).describe("Overrides `ssh`, key by key."),
@@ -95,6 +99,7 @@ export const schema = z.strictObject({
   ...firewall.clusterKeys,
   ...firstBoot.clusterKeys,
   ...netboot.clusterKeys,
+  ...machines.clusterKeys,
   ...workloads.clusterKeys,
   steps: z
     .array(line)
@@ -130,13 +135,18 @@ export const schema = z.strictObject({
     .describe("What removing a node, or `pulumi destroy`, deletes. Run `pulumi up` after changing it."),
 });
 
+const nodeWithHost = node.extend({ host });
+
+/** For a config in which each VM has been given a `host`, so that any entry without one is at fault. */
+export const schemaWithHosts = schema.extend({ nodes: z.record(nodeName, nodeWithHost).optional() });
+
 export type Config = z.input<typeof schema>;
 export type NativeConfig = z.output<typeof nativeConfig>;
 export type SshSettings = z.output<typeof ssh>;
 export type BootstrapHttpSpec = z.output<typeof bootstrapHttp>;
 
 /** A node's entry, with its name and with the cluster's `ssh` merged in. */
-export type NodeSpec = z.output<typeof node> & { name: string };
+export type NodeSpec = z.output<typeof nodeWithHost> & { name: string; vm?: machines.Vm };
 
 export type Spec = Omit<z.output<typeof schema>, "nodes" | "ssh"> & {
   /** Sorted by name. */

@@ -4,6 +4,8 @@
 export const actionKinds = [
   /** The host does not answer, and is left as it is. */
   "offline",
+  /** Its VM is launched, started or taken up. */
+  "vm",
   /** There was no survey, and the stack's state does not say what the host has. */
   "unknown",
   /** Another cluster is erased from the host, or from its data disk. */

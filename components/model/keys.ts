@@ -8,6 +8,7 @@ export const sharedKeys = [
   ...["maxUnavailable", "reboot", "snapshots", "restore", "steps", "artifacts", "firstBoot", "netboot"],
   ...["patch", "nodes.*.patch", "nodes.*.reboot"],
   ...["hostname", "timezone", "packages", "files", "proxy", "firewall"],
+  ...["machines", "nodes.*.machine"],
   ...["manifests", "secrets", "charts", "handOver", "cni", "metallb", "backup"],
   ...["nodes.*.host", "nodes.*.role", "nodes.*.address", "nodes.*.ssh", "nodes.*.labels", "nodes.*.taints"],
   ...[

@@ -10,6 +10,7 @@ import { type Roster, type RosterJob, uninstallSettings } from "./jobs";
 import { decommission, warnOfLeftover } from "./decommission";
 import { watchedAndBack } from "./returned";
 import { savedRoster } from "./roster";
+import { checkDriver } from "./vms";
 
 /** How long a member of etcd gets to write its last snapshot to a slow card. */
 const snapshotSeconds = 300;
@@ -20,12 +21,19 @@ interface Found {
   missing: Identified[];
 }
 
+/** The stack's VMs are purged next, so they need no uninstall, and need not run. */
+const withoutVms = (roster: Roster): Roster => ({
+  ...roster,
+  declared: roster.declared.filter(({ vm }) => !vm),
+  departed: roster.departed.filter(({ vm }) => !vm),
+});
+
 /**
  * Asks whose each host is, and refuses unless the destroy may go on. Undefined means that a later `enrol` has taken
  * this roster's place, as after `pulumi up --replace`, so that this delete is no destroy.
  */
 async function findNodes(roster: Roster): Promise<Found | undefined> {
-  const { declared, departed, enrolled = "" } = roster;
+  const { declared, departed, enrolled = "" } = withoutVms(roster);
   const [hosts, back] = await Promise.all([
     Promise.all([...declared, ...departed].map(identify)),
     watchedAndBack(roster),
@@ -60,6 +68,7 @@ const withCause = ({ target, problem }: Identified): Doubt => ({
 
 /** Runs before Pulumi drops anything from the state, so that a destroy that stops leaves the state whole. */
 export async function checkDestroy(roster: Roster): Promise<void> {
+  await checkDriver(roster.declared);
   try {
     if (await findNodes(roster)) return;
     const problem = {

@@ -8,7 +8,7 @@ export interface Doubt {
   problem?: Problem;
 }
 
-export const isGivenUp = ({ name }: Target): boolean => givenUp().includes(name);
+export const isGivenUp = ({ name }: Pick<Target, "name">): boolean => givenUp().includes(name);
 
 const givenUp = (): string[] => (process.env.BRAMBLE_GIVE_UP ?? "").split(/[\s,]+/).filter(Boolean);
 

@@ -1,5 +1,7 @@
 import type { Finding } from "../base/findings";
+import type { Vm } from "../config/keys/machines";
 import type { Spec } from "../config/schema";
+import type { Launch } from "../model/machines";
 import type { Wanted } from "../plan/rollout";
 import type { ShelfAccess } from "../remote/shelf";
 import type { SurveyRequest } from "../remote/survey";
@@ -17,6 +19,10 @@ export interface Jobs {
   "enrol-bootserver": { target: Target };
   /** Runs from what an earlier release saved in the state, so its fields stay. */
   "retire-bootserver": { target: Target };
+  /** And this, so that a VM can be purged when the config no longer has it. */
+  "vm-destroy": { node: string; vm: Vm; seconds: number };
+  /** `mayPurge` says that the plan has seen the VM deleted, and found that the cluster can do without it. */
+  "start-vm": { vm: Vm; launch: Launch; mayPurge: boolean; seconds: number };
   stage: {
     target: Target;
     secretFiles: Record<string, string>;
@@ -68,6 +74,8 @@ export interface Shown {
   enrol: { adopt?: "true" } & Record<`node/${string}`, string>;
   destroy: object;
   "check-destroy": object;
+  "vm-destroy": object;
+  "start-vm": { run: string };
   "enrol-bootserver": { host: string };
   "retire-bootserver": object;
   /** `orders` is empty while the node is offline. */

@@ -8,6 +8,8 @@ import type { Jobs, Shown } from "./jobs";
 const operations: {
   [Verb in keyof Jobs]: () => (job: Jobs[Verb], shown: Shown[Verb]) => Promise<string | void>;
 } = {
+  "start-vm": () => (require("./vms") as typeof import("./vms")).startVm,
+  "vm-destroy": () => (require("./vms") as typeof import("./vms")).destroyVm,
   enrol: () => (require("./roster") as typeof import("./roster")).enrol,
   "enrol-bootserver": () => (require("./boot-server") as typeof import("./boot-server")).enrolBootServer,
   "retire-bootserver": () => (require("./boot-server") as typeof import("./boot-server")).retireBootServer,

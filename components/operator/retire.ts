@@ -18,6 +18,7 @@ import {
 } from "./returned";
 import { parseRoster } from "./roster";
 import { type Api, forgetNode, removeMember, workingServer } from "./servers";
+import { startToRetire } from "./vms";
 
 type Job = Jobs["retire"];
 
@@ -29,6 +30,7 @@ export async function retire(job: Job): Promise<void> {
 
   const unfinished = roster.departed.filter((each) => !outcomeOf(each, records));
   for (const target of unfinished) {
+    await startToRetire(target);
     const atItsAddress = await identify(target);
     const api = await workingServer(job.servers);
     const host = await followTrace(atItsAddress, api.cluster);
@@ -80,5 +82,6 @@ async function takeOut(job: Job, api: Api, host: Identified): Promise<void> {
   }
   const outcome = isStopped || host.presence === "blank" ? "uninstalled" : "missed";
   await forgetNode(api, target.name, removalRecord(target, outcome));
-  if (outcome === "missed") progress(`If ${target.name} comes back on, the next \`pulumi up\` retires it.`);
+  if (outcome === "missed" && !target.vm)
+    progress(`If ${target.name} comes back on, the next \`pulumi up\` retires it.`);
 }

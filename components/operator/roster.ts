@@ -1,7 +1,8 @@
-import { Failure, textOf } from "../base/findings";
+import { Failure, refuseIfAny, textOf } from "../base/findings";
 import { reportFailure } from "../base/progress";
 import { isServer, declaredMembers } from "../config/roles";
 import { describe } from "../model/describe";
+import { checkStillVms } from "../plan/machines/still-vms";
 import type { Target } from "../remote/target";
 import { identify } from "./identify";
 import type { Removed, Roster, RosterJob, Shown } from "./jobs";
@@ -20,9 +21,11 @@ export async function enrol({ targets }: RosterJob, { adopt }: Shown["enrol"]): 
   const isNew = !process.env.PULUMI_COMMAND_STDOUT;
   if (isNew) await refuseReplacement(targets, adopt !== undefined);
   const saved = savedRoster();
+  refuseIfAny(checkStillVms(saved.declared, targets));
   const isListed = (old: Target) => targets.some(({ name }) => name === old.name);
+  // A VM is found by its name, so its earlier address leads to no other host.
   const hasNewHost = (old: Target) =>
-    targets.some(({ name, host }) => name === old.name && host !== old.host);
+    !old.vm && targets.some(({ name, host }) => name === old.name && host !== old.host);
 
   const nodes =
     saved.departed.length + saved.replaced.length > 0 ? await registeredNodes(targets) : undefined;
@@ -87,6 +90,8 @@ async function sortRemoved(
     if (outcomeOf(old, records) === "uninstalled") return "forgotten";
     const isDeparted = saved.departed.includes(old);
     if (isDeparted && (nodes?.includes(old.name) ?? true)) return "pending";
+    // Its VM is purged, so it cannot come back.
+    if (old.vm) return "forgotten";
     const host = await (isDeparted ? identify(old) : identifyIfOn(old));
     // The cluster does not list it, so it was retired while it was off, or it never joined.
     if (host?.presence === "node") return isDeparted ? "pending" : "watched";
@@ -101,7 +106,7 @@ async function sortRemoved(
 async function supersededAgents(saved: Roster, declared: Target[], removed: string): Promise<Removed[]> {
   const found = [...saved.declared, ...removedIn(saved)].map(async (old: Removed): Promise<Removed[]> => {
     const successor = declared.find(({ name }) => name === old.name);
-    if (!successor || old.role !== "agent" || old.superseded) return [];
+    if (!successor || old.role !== "agent" || old.superseded || old.vm) return [];
     const earlier: Removed = { ...old, removed, superseded: true };
     if (isListedAgain(earlier, declared) || (await identify(successor)).presence === "node") return [];
     return outcomeOf(old, await readRemovalRecords(declared)) === "uninstalled" ? [] : [earlier];

@@ -7,7 +7,7 @@ import type { NetbootSpec } from "../config/keys/netboot";
 import { limits } from "../config/limits";
 import { isBootServer } from "../config/roles";
 import { salvage } from "../config/salvage";
-import { schema, type Spec } from "../config/schema";
+import { schema, schemaWithHosts, type Spec } from "../config/schema";
 import { asRefusal, type Fault, isMap, shapeOf } from "../config/shape";
 import { tidy } from "../config/tidy";
 import { featuresOf } from "../features";
@@ -15,6 +15,7 @@ import { checkKeys, checkNetboot } from "../render/netboot/checks";
 import { isNetbooted, templateEntries } from "../render/netboot/templates";
 import { distributionOf } from "../software";
 import { checkDistributionKeys } from "../software/check-keys";
+import { checkMachines, markVms } from "./machines/config";
 import { checkBootServer } from "./boot-server";
 
 const shape = shapeOf(schema);
@@ -38,12 +39,13 @@ export function parseSpec(config: unknown, secretKeys: string[] = []): Parsed {
 
   const faults: Fault[] = [];
   const tidied = tidy(config, shape, [], faults);
-  const parsed = schema.safeParse(tidied, { error: wording });
+  markVms(tidied, faults);
+  const parsed = schemaWithHosts.safeParse(tidied, { error: wording });
   const lost = parsed.error?.issues.flatMap(faultsOf) ?? [];
   if (isMap(tidied) && !tidied.nodes && !tidied.netboot) lost.push({ path: ["nodes"], message: missing });
   faults.push(...lost);
 
-  const data = parsed.data ?? salvage(schema, tidied, { version: "unknown" });
+  const data = parsed.data ?? salvage(schemaWithHosts, tidied, { version: "unknown" });
   if (!data) return { findings: faults.map(asRefusal) };
   const unfit = data.netboot ? checkKeys(data) : [];
   const given = data.netboot ? toNetbootSpec(data, data.netboot, secretKeys) : toSpec(data, secretKeys);
@@ -51,6 +53,7 @@ export function parseSpec(config: unknown, secretKeys: string[] = []): Parsed {
   const crossed = [
     ...(isNetbooted(spec) ? [...unfit, ...checkNetboot(spec)] : checkNodes(spec)),
     ...checkDistributionKeys(spec),
+    ...checkMachines(spec, data.nodes),
     ...featuresOf(spec).flatMap((feature) => feature.check?.(spec) ?? []),
   ];
   crossed.push(...checkBootServer(spec, crossed));
@@ -60,10 +63,10 @@ export function parseSpec(config: unknown, secretKeys: string[] = []): Parsed {
   return { draft: spec, findings: [...faults.map(asRefusal), ...sure] };
 }
 
-type Data = z.output<typeof schema>;
+type Data = z.output<typeof schemaWithHosts>;
 
 function toNetbootSpec(data: Data, netboot: NetbootSpec, secretKeys: string[]): Spec {
-  const nodes = schema.shape.nodes.parse(templateEntries(netboot));
+  const nodes = schemaWithHosts.shape.nodes.parse(templateEntries(netboot));
   const bootServer = toSpec(data, secretKeys).nodes.find(isBootServer);
   return { ...toSpec({ ...data, nodes }, secretKeys), ...(bootServer && { bootServer }) };
 }
@@ -80,6 +83,7 @@ function toSpec({ ssh, nodes = {}, ...rest }: Data, secretKeys: string[]): Spec 
 function mayFollowFrom({ path }: Fault, { code, node, key }: Finding): boolean {
   const [top, name, nodeKey] = path.map(String);
   if (key === path.join(".")) return true;
+  if (top === "machines") return code === "vm-address" || code === "in-dhcp-pool";
   if (top === "netboot") return key === "nodes" || key === "netboot.servers";
   if (top !== "nodes") return false;
   // Two nodes may share a host if their SSH ports differ.

@@ -95,8 +95,9 @@ function outageLines({ nodes, api }: Spec, { findings, hosts, leader }: Plan): s
   ];
 }
 
-function noSurveyLines(spec: Spec, { roster, lastRun }: SavedState): string[] {
-  const why = spec.survey ? "some hosts or tokens are not known yet" : "`survey` is false";
+function noSurveyLines(spec: Spec, { roster, lastRun, awaitsVms }: SavedState): string[] {
+  const pending = awaitsVms ? "not every VM is up yet" : "some hosts or tokens are not known yet";
+  const why = spec.survey ? pending : "`survey` is false";
   const basis = lastRun ? "the config and the stack's last run" : "the config alone";
   return [
     `No host was asked, because ${why}. This preview goes by ${basis}.`,

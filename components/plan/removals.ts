@@ -7,7 +7,7 @@ import type { HostPlan } from "./actions";
 import { type LastRun, removalTermsOf } from "./last-run";
 import type { Sighting } from "./returned";
 
-export type ListedNode = Pick<NodeSpec, "name" | "role" | "host"> & { superseded?: true };
+export type ListedNode = Pick<NodeSpec, "name" | "role" | "host" | "vm"> & { superseded?: true };
 
 /** The stack's roster, as its state has it. */
 export interface Listed {
@@ -30,6 +30,7 @@ function wordsFor(node: ListedNode, cluster?: ClusterView): string {
 }
 
 function removalOf(node: ListedNode, { uninstall }: Spec, words: string): Action[] {
+  if (node.vm) return [{ kind: "remove", words: `${words}; then its VM is purged, with all that is on it` }];
   return [
     { kind: "remove", words },
     ...when(
@@ -55,7 +56,8 @@ export function departedToVisit<Node extends ListedNode>(
   return departed.filter(
     (node) =>
       !spec.nodes.some(({ name }) => name === node.name) &&
-      (isRepeated || !lastRun?.retired.includes(node.name)),
+      // The VM of a node that was retired is purged in any case.
+      ((isRepeated && !node.vm) || !lastRun?.retired.includes(node.name)),
   );
 }
 

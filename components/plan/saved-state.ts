@@ -54,6 +54,8 @@ export interface SavedState {
   returned?: Sighting[];
   /** False while a host or a token is some other resource's output that is not known yet. */
   settled: boolean;
+  /** A VM has yet to be launched or started, which is why there was no survey. */
+  awaitsVms?: boolean;
 }
 
 export interface Planned {

@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { Failure } from "../base/findings";
+import { isVm } from "../model/machines";
 import { renderCards } from "../render/cards/card";
 import { exchangeVariable, promiseAnswer } from "../render/cards/exchange";
 import { readUserFile } from "../render/cards/user-files";
@@ -37,6 +38,8 @@ export async function answerCards(
       "Run `pulumi up` first. In a stack that has no cluster yet, take `rotate` out instead.",
     );
   }
+  if (context.spec.nodes.every(isVm))
+    throw new Failure("Every node of this stack is a VM, which needs no card.", "`pulumi up` launches them.");
   const { cards, findings } = renderCards(context, readUserFile);
   await report(findings, parent);
   answer((await valueOf(context.whenSettled(true))) ? cards : undefined);

@@ -7,6 +7,7 @@ import type { Owner } from "../model/bundle";
 import type { Staged } from "../operator/jobs";
 import type { LoadedPlan } from "../operator/load-plan";
 import { surveyRequestFor, target } from "../operator/requests";
+import type { SeenVm } from "../plan/machines/vms";
 import { withoutLastChange } from "../plan/runtime-settings";
 import type { KubeObject } from "../workloads/objects";
 import { type Scope, shownAs } from "./operation";
@@ -58,4 +59,7 @@ export interface Prepared extends Context {
   handedOver: KubeObject[];
   /** The bundles hold a placeholder for a token that `rotate` asks for. */
   renewalPending?: boolean;
+  vms: SeenVm[];
+  /** Unknown while a token or an argument is. A VM's address does not count. */
+  argumentsSettled: pulumi.Output<unknown>;
 }

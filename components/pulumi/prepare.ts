@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import { isReady, isVm } from "../model/machines";
 import type { Adopted } from "../operator/adoption";
 import { loadPlan } from "../operator/load-plan";
 import { readInputs } from "../plan/inputs";
@@ -7,18 +8,22 @@ import { withRevisions } from "../workloads/revisions";
 import { type ClusterArgs, resolveArguments, valueOf } from "./arguments";
 import type { Prepared } from "./context";
 import { makeIdentity } from "./identity";
+import { Machines } from "./machines";
 import { keepRecord } from "./record";
 import { report } from "./report";
 
-/** From the arguments to a plan. It changes no cluster, and throws all that it refuses as one error. */
+/** From the arguments to a plan. It starts VMs but changes no cluster, and throws what it refuses as one error. */
 export async function prepare(name: string, parent: pulumi.Resource, args: ClusterArgs): Promise<Prepared> {
   const resolved = await resolveArguments(args);
   const inputs = readInputs(resolved.config, resolved.secretKeys);
   await report(inputs.findings, parent);
 
-  const { spec } = inputs;
-  const identity = await makeIdentity(name, parent, spec);
-  const records = [...identity.records];
+  const identity = await makeIdentity(name, parent, inputs.spec);
+  const machines = inputs.spec.nodes.some(isVm)
+    ? await new Machines(name, inputs.spec, identity, { parent }).hosts
+    : undefined;
+  const { spec = inputs.spec, vms = [] } = machines ?? {};
+  const records = [...identity.records, ...(machines?.resources ?? [])];
   // Every stack has this record, so that it still has the tokens of an adopted cluster once `adopt` is taken out.
   async function adopted(read?: Adopted): Promise<Adopted> {
     const record = await keepRecord(
@@ -30,14 +35,21 @@ export async function prepare(name: string, parent: pulumi.Resource, args: Clust
     records.push(record.resource);
     return read ?? record.value ?? {};
   }
-  const survey = !pulumi.runtime.isDryRun() || (spec.survey && (await valueOf(resolved.settled)) === true);
-  const loaded = await loadPlan(inputs, identity, { survey, adopted, install: !pulumi.runtime.isDryRun() });
+  const survey =
+    !pulumi.runtime.isDryRun() ||
+    (spec.survey && vms.every(({ seen }) => isReady(seen)) && (await valueOf(resolved.settled)) === true);
+  const loaded = await loadPlan({ ...inputs, spec }, identity, {
+    survey,
+    adopted,
+    install: !pulumi.runtime.isDryRun(),
+  });
   await report(
     loaded.plan.findings.filter((finding) => !(pulumi.runtime.isDryRun() && isOutage(finding))),
     parent,
   );
 
-  const known = pulumi.unsecret(pulumi.all([identity.settled, resolved.settled]).apply(() => true));
+  const argumentsSettled = pulumi.all([identity.settled, resolved.settled]);
+  const known = pulumi.unsecret(pulumi.all([argumentsSettled, machines?.settled]).apply(() => true));
   const whenSettled = <T>(value: pulumi.Input<T>) => known.apply(() => value) as pulumi.Output<T>;
   // A pod's revision still counts a ConfigMap that is handed over, or the hand-over would restart the pod.
   const objects = withRevisions(inputs.manifests.objects, identity.digestKey);
@@ -54,5 +66,7 @@ export async function prepare(name: string, parent: pulumi.Resource, args: Clust
     manifests,
     handedOver,
     renewalPending: identity.renewalPending,
+    vms,
+    argumentsSettled,
   };
 }

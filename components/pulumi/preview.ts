@@ -1,8 +1,11 @@
 // What a preview does beyond an update: it reads the stack's state, and ends with the plan in words.
 import type { local } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
+import { isReady } from "../model/machines";
 import { identify } from "../operator/identify";
 import { parseRoster } from "../operator/roster";
+import { checkClusterHasVms, withVmActions } from "../plan/machines/preview";
+import { checkStillVms } from "../plan/machines/still-vms";
 import { previewText } from "../plan/preview";
 import { departedToVisit } from "../plan/removals";
 import { withSavedState } from "../plan/saved-state";
@@ -35,15 +38,33 @@ export async function beginPreview(
     valueOf(roster.stdout),
     readLastRun(context),
     readLastStart(context),
-    valueOf(context.whenSettled(true)),
+    valueOf(context.argumentsSettled.apply(() => true)),
   ]);
   const listed = json ? parseRoster(json) : undefined;
   const departed = departedToVisit(context.spec, listed?.departed ?? [], lastRun);
   const stillInstalled = context.plan.surveyed ? await namesStillInstalled(departed) : undefined;
   const returned = (await returns).sightings;
-  const saved = { roster: listed, lastRun, lastStart, stillInstalled, returned, settled: settled === true };
-  const { plan, findings } = withSavedState(context, saved);
-  await report(findings, context.parent);
+  const { spec, vms } = context;
+  const awaitsVms = vms.some(({ seen }) => !isReady(seen));
+  const saved = {
+    roster: listed,
+    lastRun,
+    lastStart,
+    stillInstalled,
+    returned,
+    settled: settled === true,
+    awaitsVms,
+  };
+  const known = withSavedState(context, saved);
+  const plan = { ...known.plan, hosts: withVmActions(known.plan.hosts, vms, spec, lastRun) };
+  await report(
+    [
+      ...known.findings,
+      ...checkStillVms(listed?.declared ?? [], spec.nodes),
+      ...checkClusterHasVms(vms, spec, lastRun),
+    ],
+    context.parent,
+  );
 
   const text = previewText(context.spec, plan, saved);
   return {

@@ -2,6 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { Failure } from "../base/findings";
+import { findAgain } from "./machines/find-again";
 import { controlSocket, sshArguments, type Target } from "./target";
 
 /** A jump host's client inherits no BatchMode. This makes its questions fail, where they would hang. */
@@ -76,7 +77,7 @@ export function close({ ssh }: Session): void {
  * A shared connection outlives a host that lost its power, so a silent one is dropped, before anything has been
  * asked of the host.
  */
-export async function connect(target: Target, seconds: number): Promise<Session> {
+async function logIn(target: Target, seconds: number): Promise<Session> {
   if (existsSync(controlSocket(target))) {
     const shared = await open(target, sharedSeconds);
     if (!shared.ssh.killed && shared.ssh.exitCode !== 255) return shared;
@@ -87,4 +88,17 @@ export async function connect(target: Target, seconds: number): Promise<Session>
   if (first.ssh.exitCode !== 255 || !slowLogin.test(first.said.stderr)) return first;
   close(first);
   return open(target, seconds, slowLoginSeconds);
+}
+
+/** The same, but a VM that has another address by now is found there. */
+export async function connect(target: Target, seconds: number): Promise<Session> {
+  const session = await logIn(target, seconds);
+  if (!target.vm || session.ssh.exitCode !== 255) return session;
+  const host = await findAgain(target, target.vm).catch((error: unknown) => {
+    close(session);
+    throw error;
+  });
+  if (host === target.host) return session;
+  close(session);
+  return logIn({ ...target, host }, seconds);
 }

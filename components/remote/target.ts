@@ -3,8 +3,10 @@ import { createHash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
+import type { Vm } from "../config/keys/machines";
 import type { NodeSpec, SshSettings } from "../config/schema";
 import type { Software } from "../model/distribution";
+import { vmArguments } from "./machines/keys";
 
 /** All that it takes to visit a node. Stacks keep these in their state, so the fields stay. */
 export interface Target extends SshSettings {
@@ -23,6 +25,8 @@ export interface Target extends SshSettings {
   foundAt?: string;
   /** For one visit, and never saved: the name under which known_hosts must have the host's key, in place of `host`. */
   hostKeyAlias?: string;
+  /** Present if the host is one of the stack's VMs. */
+  vm?: Vm;
 }
 
 export const targetOf = (
@@ -38,6 +42,7 @@ export const targetOf = (
   owner,
   stepSeconds,
   ...node.ssh,
+  ...(node.vm && { vm: node.vm }),
 });
 
 const socketName = ({
@@ -126,5 +131,7 @@ export function sshArguments(target: Target, connectSeconds = 5): string[] {
     "ForwardAgent=no",
     "LogLevel=ERROR",
   ];
-  return ["-T", ...options.flatMap((option) => ["-o", option]), ...login, "--", host];
+  // Of two values for one option, the client takes the first.
+  const own = target.vm ? vmArguments(target.vm) : [];
+  return ["-T", ...own, ...options.flatMap((option) => ["-o", option]), ...login, "--", host];
 }

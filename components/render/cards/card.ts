@@ -1,6 +1,7 @@
 import { type Finding, warning } from "../../base/findings";
 import type { NodeSpec, Spec } from "../../config/schema";
 import type { Bundle, Owner } from "../../model/bundle";
+import { isVm } from "../../model/machines";
 import { cloudConfig, formatUserData, formatYaml, isAmbiguous } from "../../model/user-data";
 import { withLogin } from "./login";
 import { isMapping, merge } from "./merge";
@@ -102,7 +103,7 @@ export function renderCards(sources: Sources, read: ReadFile) {
   const { spec, owner } = sources;
   const findings = [...checkNetwork(spec), ...checkLimits(spec)];
   const cards: Record<string, Card> = {};
-  for (const node of spec.nodes) {
+  for (const node of spec.nodes.filter((each) => !isVm(each))) {
     cards[node.name] = {
       "user-data": userData(sources, node, read, findings),
       "meta-data": formatYaml(metaData(owner, node)),

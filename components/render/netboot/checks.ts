@@ -40,6 +40,7 @@ export function checkKeys(config: z.output<typeof schema>): Finding[] {
     ["patch", config.patch !== undefined, "Upgrade the packages in the image that the hosts boot."],
     ["api.tunnel", config.api.tunnel, "This machine must reach the API itself."],
     ["adopt", config.adopt, "A netbooted host joins only this stack's cluster."],
+    ["machines", config.machines, "A VM does not boot from the network."],
     [
       "backup",
       config.backup,

@@ -10,6 +10,7 @@ import { blankBootServer, bootPlanOf } from "../support/boot-server";
 import { keyOf } from "../support/cards";
 import { login, mac, shelfOf, wantedOf } from "../support/shelf";
 import { addressOf, blankHost, entries, healthy, materials, planOf, specOf } from "../support/world";
+import { machineCases } from "./machines";
 
 const k3s = { version: "v1.34.3+k3s1", nodes: entries("s1", "a2") };
 const kubeadm = { ...k3s, distribution: "kubeadm", version: "v1.34.3", api: { vip: "192.0.2.9" } };
@@ -96,6 +97,7 @@ const dataDir = { "data-dir": "/srv/k3s" };
 
 // prettier-ignore
 export const previewCases = [
+  ...machineCases,
   ["too-many-servers", onK3s, nodes(...range("s", 1, 16)), /Keep three or five, and make the others agents/, nodes(...range("s", 1, 5), ...range("a", 6, 16))],
   ["file-mode-needed", preview(k3s, { secretKeys: ["files"] }), twoFiles(), /Set mode: "0644"/, twoFiles("0644")],
   ["kubeadm-needs-vip", onKubeadm, { api: {} }, /a free address on the servers' network/, { api: { vip: "192.0.2.9" } }],
