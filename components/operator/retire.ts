@@ -22,6 +22,14 @@ import { startToRetire } from "./vms";
 
 type Job = Jobs["retire"];
 
+/** A member that does not work still counts towards the quorum, so etcd may need a working one until that has left. */
+async function notReadyFirst<Node extends { name: string }>(leaving: Node[], job: Job): Promise<Node[]> {
+  if (leaving.length < 2) return leaving;
+  const { cluster } = await workingServer(job.servers);
+  const isReady = ({ name }: Node) => cluster.nodes.some((node) => node.name === name && node.ready);
+  return leaving.toSorted((a, b) => Number(isReady(a)) - Number(isReady(b)));
+}
+
 /** Takes the nodes that are no longer declared out of the cluster, singly, and then those that have come back. */
 export async function retire(job: Job): Promise<void> {
   const roster = parseRoster(job.roster);
@@ -29,7 +37,7 @@ export async function retire(job: Job): Promise<void> {
   const records = await readRemovalRecords(job.servers);
 
   const unfinished = roster.departed.filter((each) => !outcomeOf(each, records));
-  for (const target of unfinished) {
+  for (const target of await notReadyFirst(unfinished, job)) {
     await startToRetire(target);
     const atItsAddress = await identify(target);
     const api = await workingServer(job.servers);

@@ -163,4 +163,9 @@ export const pastFailures = {
     built: true,
     events: [["up", { before: "any", skip: 0, fault: ["filter", "n1"] }], ["reimage", "n2"], ["import"]],
   },
+  "a working server was to leave etcd before one that had swapped its address": {
+    layout: "five",
+    built: true,
+    events: [["swap", "n1", "n5"], ["unlist", "n5"], ["filter", "n5"], ["unlist", "n2"], ["up"]],
+  },
 };
