@@ -1,7 +1,14 @@
 // No case needs another, so mocha's --grep can pick any one.
 import assert from "node:assert/strict";
 import * as lab from "../lab/client";
-import { assertReadyAt, identities, moveHosts, onNewSubnet, voters } from "./support/addresses";
+import {
+  assertOneHistory,
+  assertReadyAt,
+  identities,
+  moveHosts,
+  onNewSubnet,
+  voters,
+} from "./support/addresses";
 import { forgetHostKey, on, useHosts, withRole } from "./support/hosts";
 import { assertPodsWork, kubeadmStack, vipFor } from "./support/kubeadm";
 import { addressAfter } from "./support/vip";
@@ -35,6 +42,10 @@ function useRack(roles) {
       await moveHosts(Object.fromEntries(Object.entries(moves).map(([name, to]) => [hostOf(name), to])));
       output = await stack.up();
     });
+    await assertOneHistory(
+      stack,
+      withRoles("server").map((name) => nodes[name].host),
+    );
     const withPods = withRoles("server", "agent").map((name) => [name, nodes[name].host]);
     await assertReadyAt(stack, Object.fromEntries(withPods));
     assert.deepEqual(await identities(stack), uids);

@@ -1,7 +1,14 @@
 // No case needs another, so mocha's --grep can pick any one.
 import assert from "node:assert/strict";
 import * as lab from "../lab/client";
-import { assertReadyAt, identities, moveHosts, onNewSubnet, voters } from "./support/addresses";
+import {
+  assertOneHistory,
+  assertReadyAt,
+  identities,
+  moveHosts,
+  onNewSubnet,
+  voters,
+} from "./support/addresses";
 import { existing, on, reimage, useHosts } from "./support/hosts";
 import { vipFor } from "./support/kubeadm";
 import { agent, server, Stack } from "./support/stack";
@@ -23,6 +30,7 @@ describe("three k3s servers and an agent that get new addresses", function () {
   const addresses = () => Object.fromEntries(Object.entries(nodes).map(([name, { host }]) => [name, host]));
 
   async function assertWhole() {
+    await assertOneHistory(stack, [nodes.a.host, nodes.b.host, nodes.c.host]);
     await assertReadyAt(stack, addresses());
     assert.deepEqual(await identities(stack), uids);
     assert.deepEqual(await voters(a), [nodes.a.host, nodes.b.host, nodes.c.host].sort());

@@ -37,3 +37,13 @@ export async function voters(host) {
   const script = 'source /var/lib/bramble/active/lib.sh; load_bundle "$ACTIVE"; voter_addresses';
   return (await on(host, script)).split("\n").sort();
 }
+
+/** Members of etcd can agree on their log and still hold different data. One write then gets a different revision on each. */
+export async function assertOneHistory(stack, servers) {
+  const name = `history-${Date.now()}`;
+  await stack.kubectl("create", "configmap", name);
+  const revisionAt = async (address) =>
+    (await stack.get("configmap", name, `--server=https://${address}:6443`)).metadata.resourceVersion;
+  const revisions = await Promise.all(servers.map(revisionAt));
+  assert.equal(new Set(revisions).size, 1, `the servers have revisions ${revisions}`);
+}
