@@ -44,7 +44,7 @@ module.exports = {
     forbid(
       "software-imports-other-software",
       { path: "^components/software/([^/]+)/" },
-      { path: "^components/software/", pathNot: "^components/software/$1/" },
+      { path: "^components/software/", pathNot: "^components/software/($1|family)/" },
     ),
     forbid(
       "only-remote-and-cli-start-programs",

@@ -23,6 +23,9 @@ export const hasLogin = (url: string): boolean => loginPattern.test(url);
 /** As previews, messages and the scripts' settings have it: with no login, and no slash at its end. */
 export const plainUrl = (url: string): string => url.replace(loginPattern, "$1").replace(/\/+$/, "");
 
-/** Where k3s's releases are. */
-export const releaseUrlOf = ({ releaseUrl }: { releaseUrl?: string }): string =>
-  plainUrl(releaseUrl ?? "https://github.com/k3s-io/k3s/releases/download");
+export const releasesPageOf = ({ distribution }: { distribution: string }): string =>
+  `https://github.com/${distribution === "rke2" ? "rancher/rke2" : "k3s-io/k3s"}/releases`;
+
+/** Where the releases of k3s or RKE2 are downloaded from. */
+export const releaseUrlOf = (spec: { distribution: string; releaseUrl?: string }): string =>
+  plainUrl(spec.releaseUrl ?? `${releasesPageOf(spec)}/download`);

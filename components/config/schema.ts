@@ -85,10 +85,10 @@ export const schema = z.strictObject({
   ...rotate.clusterKeys,
   serverConfig: nativeConfig
     .default({})
-    .describe("A k3s config.yaml for the servers, as keys or as a block of text."),
+    .describe("A k3s or RKE2 config.yaml for the servers, as keys or as a block of text."),
   agentConfig: nativeConfig
     .default({})
-    .describe("A k3s config.yaml for the agents, as keys or as a block of text."),
+    .describe("A k3s or RKE2 config.yaml for the agents, as keys or as a block of text."),
   bootstrapHttp: z
     .union([z.literal(false), bootstrapHttp])
     .prefault({})

@@ -3,7 +3,7 @@ import * as kubeadm from "./keys/kubeadm";
 import { type Role, roles } from "./roles";
 
 export const clusterKeys = {
-  distribution: z.enum(["k3s", "kubeadm"]).default("k3s").describe("The flavour of Kubernetes."),
+  distribution: z.enum(["k3s", "rke2", "kubeadm"]).default("k3s").describe("The flavour of Kubernetes."),
   ...kubeadm.clusterKeys,
 };
 

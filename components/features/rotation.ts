@@ -49,15 +49,15 @@ function checkToken(spec: Spec, kind: (typeof tokenKinds)[number]): Finding[] {
 function checkSecretsKey({ rotate, netboot, distribution, serverConfig }: Spec): Finding[] {
   const because = (cause: string, remedy = "Take it out.") => cannotRotate("secretsKey", cause, remedy);
   if (rotate.secretsKey === undefined) return [];
-  if (distribution !== "k3s")
+  if (distribution === "kubeadm")
     return because(`Bramble encrypts no Secrets under ${distribution}, so there is no key.`);
   if (netboot) return because("Bramble does not reach netbooted servers.");
-  if (String(serverConfig["secrets-encryption"]) !== "true") {
+  if (distribution === "k3s" && String(serverConfig["secrets-encryption"]) !== "true") {
     const remedy = "Take it out. A new cluster gets a key with `secrets-encryption: true` in serverConfig.";
     return because("this cluster does not encrypt its Secrets, so there is no key.", remedy);
   }
   if (serverConfig["secrets-encryption-provider"] === "secretbox")
-    return because("k3s cannot bring a secretbox key to every server before it uses it.");
+    return because(`${distribution} cannot bring a secretbox key to every server before it uses it.`);
   return [];
 }
 
@@ -70,9 +70,9 @@ export function keyRotationIsDue({ spec, reachable }: Situation): boolean {
   return spec.adopt || Object.keys(spec.restore).length > 0;
 }
 
-const keyActions: Action[] = [
+const keyActions = ({ distribution }: Spec): Action[] => [
   { kind: "rotate", words: "gets a new key for Secrets" },
-  { kind: "restart", words: "k3s restarts three times for that key" },
+  { kind: "restart", words: `${distribution} restarts three times for that key` },
 ];
 
 export const rotation: Feature = {
@@ -80,9 +80,11 @@ export const rotation: Feature = {
   check: (spec) => [...tokenKinds.flatMap((kind) => checkToken(spec, kind)), ...checkSecretsKey(spec)],
   settings: ({ rotate }, node) => ({ SECRETS_KEY: isServer(node) ? rotate.secretsKey : undefined }),
   titles: { SECRETS_KEY: "rotate.secretsKey" },
-  actions: (situation, node) => (isServer(node) && keyRotationIsDue(situation) ? keyActions : []),
-  actionsWithoutSurvey({ rotate: { secretsKey } }, node, before) {
+  actions: (situation, node) =>
+    isServer(node) && keyRotationIsDue(situation) ? keyActions(situation.spec) : [],
+  actionsWithoutSurvey(spec, node, before) {
+    const { secretsKey } = spec.rotate;
     const isNew = before && secretsKey !== undefined && before.SECRETS_KEY !== `${secretsKey}`;
-    return isServer(node) && isNew ? keyActions : [];
+    return isServer(node) && isNew ? keyActions(spec) : [];
   },
 };

@@ -1,5 +1,5 @@
 import type { Finding } from "../base/findings";
-import type { Role } from "../config/roles";
+import type { Role, RoleTraits } from "../config/roles";
 import type { NodeSpec, Spec } from "../config/schema";
 import type { Fault } from "../config/shape";
 import type { Tokens } from "./bundle";
@@ -28,6 +28,9 @@ export interface Port {
 
 export const tcp = (from: Port["from"], ...numbers: number[]): Port[] =>
   numbers.map((port) => ({ protocol: "tcp", port, from }));
+
+export const udp = (from: Port["from"], ...numbers: number[]): Port[] =>
+  numbers.map((port) => ({ protocol: "udp", port, from }));
 
 /** What runs on a node: a distribution, the load balancer or the boot server. */
 export interface Software {
@@ -58,6 +61,10 @@ export interface Ingress {
   traefik?: boolean;
   /** Whether it gives a LoadBalancer Service its ports on every node. */
   serviceLb?: boolean;
+  /** Whether it gives an Ingress an address, which can then be waited for. */
+  givesAddress?: boolean;
+  /** Whether it installs a webhook that turns every Ingress away until its pod works. */
+  webhook?: boolean;
 }
 
 /** What Bramble needs from a flavour of Kubernetes. */
@@ -79,8 +86,14 @@ export interface Distribution extends Software {
   drainsServers: boolean;
   /** Whether pods have a network with nothing added. */
   bringsCni: boolean;
+  /** The values of `cni` that it takes. */
+  cnis: NonNullable<Spec["cni"]>[];
+  /** The memory that a node wants, if that is more than its role's. */
+  memory?: RoleTraits["memory"];
+  /** The port through which nodes join, if it is not the API's. */
+  supervisorPort?: number;
   ingress(spec: Spec): Ingress;
-  /** A path that a server answers with 200, to anyone, while it takes requests. */
+  /** A path that a server answers with 200, to anyone and on its supervisor's port if it has one, while it takes requests. */
   healthPath: string;
   /** Where each token lies on the nodes that hold it. */
   tokenPaths: Partial<Record<keyof Tokens, string>>;

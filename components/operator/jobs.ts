@@ -58,6 +58,7 @@ export interface Jobs {
   "rotate-key": { servers: Target[] };
   kubeconfig: { servers: Target[]; name: string };
   "forget-releases": { servers: Target[]; releases: { name: string; namespace: string }[] };
+  "await-webhook": { servers: Target[]; seconds: number };
   /** Without `neededBy`, the run goes on after the deadline. */
   "await-traefik": { servers: Target[]; seconds: number; neededBy?: string };
   "hand-over": { servers: Target[]; objects: KubeObject[] };
@@ -90,6 +91,7 @@ export interface Shown {
   /** `asked` is the value of rotate.secretsKey. */
   "rotate-key": Orders & { asked: string };
   kubeconfig: Orders & { endpoint: string; serverName: string };
+  "await-webhook": object;
   "await-traefik": object;
   "forget-releases": object;
   "hand-over": object;

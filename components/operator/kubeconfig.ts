@@ -3,7 +3,7 @@ import { Failure } from "../base/findings";
 import { formatKubeconfig } from "../base/kubeconfig";
 import { readYaml } from "../config/yaml";
 import { describe } from "../model/describe";
-import type { Target } from "../remote/target";
+import { serverUnitOf, type Target } from "../remote/target";
 import { visit } from "../remote/visit";
 import type { Jobs, Shown } from "./jobs";
 import { workingServer } from "./servers";
@@ -27,7 +27,7 @@ export function parseAdminConfig(server: Target, text: string): { cluster: objec
   const remedy =
     server.distribution === "kubeadm"
       ? "Copy /etc/kubernetes/admin.conf from another server"
-      : "Run `sudo systemctl restart k3s` there, which writes it anew";
+      : `Run \`sudo systemctl restart ${serverUnitOf(server)}\` there, which writes it anew`;
   throw new Failure(
     `The administrator's kubeconfig on ${describe(server)} is damaged: ${cause}.`,
     `${remedy}.`,

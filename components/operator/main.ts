@@ -21,6 +21,7 @@ const operations: {
   retire: () => (require("./retire") as typeof import("./retire")).retire,
   "rotate-key": () => (require("./secrets-key") as typeof import("./secrets-key")).rotateKey,
   kubeconfig: () => (require("./kubeconfig") as typeof import("./kubeconfig")).kubeconfig,
+  "await-webhook": () => (require("./ingress-webhook") as typeof import("./ingress-webhook")).awaitWebhook,
   "await-traefik": () => (require("./traefik") as typeof import("./traefik")).awaitTraefik,
   "forget-releases": () =>
     (require("./forget-releases") as typeof import("./forget-releases")).forgetReleases,

@@ -1,7 +1,7 @@
 import { Failure } from "../base/findings";
 import { progress } from "../base/progress";
 import { nextKeyStep } from "../plan/secrets-key";
-import type { Target } from "../remote/target";
+import { serverUnitOf, type Target } from "../remote/target";
 import { visit } from "../remote/visit";
 import type { Jobs, Shown } from "./jobs";
 import { partitionAround } from "./partition";
@@ -45,7 +45,7 @@ export async function rotateKey(
   for (const server of servers) await record(server, oldKeys, false);
 
   for (let steps = 0; steps < mostStages * (servers.length + 1); steps++) {
-    const step = nextKeyStep(states, oldKeys);
+    const step = nextKeyStep(states, oldKeys, serverUnitOf(first));
     if (step === "done") {
       for (const server of servers) await record(server, [], true);
       return progress("every Secret is encrypted with the new key, and the old key is gone");
@@ -61,6 +61,6 @@ export async function rotateKey(
   }
   throw new Failure(
     "The servers do not keep the new key for Secrets when they restart. No Secret is lost.",
-    "See `journalctl -u k3s` on the servers, then run `pulumi up` again.",
+    `See \`journalctl -u ${serverUnitOf(first)}\` on the servers, then run \`pulumi up\` again.`,
   );
 }

@@ -72,7 +72,7 @@ export async function settle(target: Target): Promise<void> {
 
 async function uploadArtifacts(target: Target, folder: string, facts: FactsOf<"receive">): Promise<void> {
   const present = readdirSync(folder);
-  const images = facts.releaseImages.find((name) => present.includes(name));
+  const images = facts.releaseImages.find((pattern) => matching(present, pattern).length > 0);
   const wanted = [...facts.releaseFiles, ...(images ? [images] : [])];
   for (const name of wanted.flatMap((pattern) => matching(present, pattern))) {
     const hash = createHash("sha256");

@@ -21,8 +21,7 @@ export async function awaitTraefik({ servers, seconds, neededBy }: Jobs["await-t
   );
   if (!missing) return;
   const cause = [
-    `After ${seconds} s, ${describe(server)} still lacks Traefik's CRDs. k3s installs them by the job ` +
-      "helm-install-traefik-crd in kube-system.",
+    `After ${seconds} s, ${describe(server)} still lacks Traefik's CRDs. ${server.distribution} installs them by a Helm job in kube-system.`,
     ...(job.length > 0 ? job : ["That job has no pod."]).map((line) => `  ${line.trim()}`),
   ].join("\n");
   if (!neededBy) return progress(`${cause}\nThe workloads go ahead, since they may not need those CRDs.`);

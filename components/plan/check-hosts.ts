@@ -117,7 +117,11 @@ function checkRelease(node: ReachableNode, { spec }: Situation, local: LocalFile
       }),
     ];
   }
-  if (releaseImages.length === 0 || releaseImages.some((name) => local.artifacts.includes(name))) return [];
+  if (
+    releaseImages.length === 0 ||
+    releaseImages.some((pattern) => matching(local.artifacts, pattern).length > 0)
+  )
+    return [];
   return [
     warning({
       code: "images-missing",

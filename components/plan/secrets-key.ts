@@ -25,7 +25,7 @@ const nextStage = ({ stamp }: KeyState): number =>
   stamp.startsWith("prepare-") ? 1 : stamp.startsWith("rotate-") ? 2 : 0;
 
 /** `oldKeys` are the names of those that the cluster had when the rotation was asked for. */
-export function nextKeyStep(servers: KeyState[], oldKeys: string[]): KeyStep {
+export function nextKeyStep(servers: KeyState[], oldKeys: string[], unit: string): KeyStep {
   const isBehind = (server: KeyState) =>
     servers.some((other) => nextStage(other) === (nextStage(server) + 1) % stages.length);
   // The server that ran the stage goes first: its restart shows whether the datastore has that stage.
@@ -36,7 +36,7 @@ export function nextKeyStep(servers: KeyState[], oldKeys: string[]): KeyStep {
   if (servers.some(({ stamp }) => stamp !== first.stamp)) {
     throw new Failure(
       `The servers ${namesOf(servers)} do not all have the same keys for Secrets.`,
-      "Run `sudo systemctl restart k3s` on each in turn, and then `pulumi up` again.",
+      `Run \`sudo systemctl restart ${unit}\` on each in turn, and then \`pulumi up\` again.`,
     );
   }
   const index = nextStage(first);

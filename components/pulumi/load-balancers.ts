@@ -18,7 +18,7 @@ const looks = 90;
  */
 export function watchLoadBalancers(context: Prepared, start: pulumi.Output<unknown>): void {
   const { spec, manifests, parent } = context;
-  const { serviceLb, traefik = false } = distributionOf(spec).ingress(spec);
+  const { serviceLb, givesAddress = false } = distributionOf(spec).ingress(spec);
   const wanted = Object.keys(spec.charts).length > 0 || manifests.some(isLoadBalancer);
   if (!serviceLb || !wanted || pulumi.runtime.isDryRun()) return;
 
@@ -29,7 +29,7 @@ export function watchLoadBalancers(context: Prepared, start: pulumi.Output<unkno
       const live = await readServices(context);
       // The provider, which needs the same API, reports a failure that lasts.
       if (live instanceof Failure) await pulumi.log.debug(live.message, parent);
-      for (const text of live instanceof Failure ? [] : explainStuck(live, traefik)) {
+      for (const text of live instanceof Failure ? [] : explainStuck(live, givesAddress)) {
         if (!said.has(text)) await pulumi.log.warn(text, parent);
         said.add(text);
       }

@@ -5,7 +5,7 @@ import { distributionOf } from "../software";
 import { type AddOn, chartOf } from "../workloads/add-on";
 import { addOnsOf } from "../workloads/add-ons";
 import { bootstrapHttpObjects } from "../workloads/bootstrap-http";
-import { annotated, type KubeObject, nameOf, namespaceNamed } from "../workloads/objects";
+import { annotated, isKind, type KubeObject, nameOf, namespaceNamed } from "../workloads/objects";
 import { isKept, stageOf, type stages, withChartNamespaces } from "../workloads/dependencies";
 import { traefikUsers } from "../workloads/traefik";
 import { withWaits } from "../workloads/waits";
@@ -52,10 +52,11 @@ export async function deployWorkloads(
     addOnsOf(spec).flatMap((addOn) => addOnPhases(context, addOn)),
   );
   watchLoadBalancers(context, kubeconfig);
+  const webhook = awaitWebhook(context, nodesDone);
   return [
     provider,
-    ...deployBootstrapHttp(context, (...dependsOn) => after(...addOns, ...dependsOn)),
-    ...inTurn(addOns, userPhases(context, nodesDone)),
+    ...deployBootstrapHttp(context, webhook, (...dependsOn) => after(...addOns, ...dependsOn)),
+    ...inTurn(addOns, userPhases(context, nodesDone, webhook)),
     ...(await handOver(context, { parent, provider }, kubeconfig)),
   ];
 }
@@ -93,8 +94,20 @@ const awaitTraefik = (context: Prepared, after: pulumi.Resource, neededBy?: stri
     preview: { hides: ["stdin"] },
   });
 
+/** A chart may hold an Ingress too. */
+function awaitWebhook(context: Prepared, after: pulumi.Resource): pulumi.Resource[] {
+  const { spec, manifests } = context;
+  const isNeeded =
+    spec.bootstrapHttp ||
+    Object.keys(spec.charts).length > 0 ||
+    manifests.some((each) => isKind(each, "Ingress"));
+  if (!distributionOf(spec).ingress(spec).webhook || !isNeeded) return [];
+  const job = { servers: serverTargets(context), seconds: spec.timeouts.readySeconds };
+  return [operation(context, { verb: "await-webhook", job, after: [after], preview: { hides: ["stdin"] } })];
+}
+
 /** A resource is named after its object, not its file, so that moving it to another file changes nothing. */
-function userPhases(context: Prepared, nodesDone: pulumi.Resource): Phase[] {
+function userPhases(context: Prepared, nodesDone: pulumi.Resource, webhook: pulumi.Resource[]): Phase[] {
   const { name, spec, manifests, handedOver } = context;
   const objects = withChartNamespaces([...manifests, ...handedOver], spec.charts).filter(
     (object) => !handedOver.includes(object),
@@ -108,7 +121,10 @@ function userPhases(context: Prepared, nodesDone: pulumi.Resource): Phase[] {
         .filter((object) => stageOf(object) === stage)
         .map((object) =>
           kubeObject(`${name}:${nameOf(object)}`, withWaits(object), {
-            ...after(...(users?.objects.includes(object) ? traefik : [])),
+            ...after(
+              ...(users?.objects.includes(object) ? traefik : []),
+              ...(isKind(object, "Ingress") ? webhook : []),
+            ),
             aliases: otherVersions(object),
             retainOnDelete: isKept(object),
           }),
@@ -120,17 +136,17 @@ function userPhases(context: Prepared, nodesDone: pulumi.Resource): Phase[] {
       return helmRelease(
         `${name}:${release}`,
         { ...chart, name: release, isSecret, keepsData: true },
-        after(...(users?.charts ? traefik : [])),
+        after(...(users?.charts ? traefik : []), ...webhook),
       );
     });
   return [apply("definitions"), apply("settings"), charts, apply("programs"), apply("webhooks")];
 }
 
-function deployBootstrapHttp(context: Prepared, after: After): pulumi.Resource[] {
+function deployBootstrapHttp(context: Prepared, webhook: pulumi.Resource[], after: After): pulumi.Resource[] {
   const { name, spec, plan } = context;
   if (!spec.bootstrapHttp) return [];
 
-  const { served, nodePort } = distributionOf(spec).ingress(spec);
+  const { givesAddress, nodePort } = distributionOf(spec).ingress(spec);
   const settings = { ...spec.bootstrapHttp, nodePort };
   const objects = bootstrapHttpObjects(settings, plan.leader.address, context.tokens.agent);
   const id = `${name}-bootstrap-http`;
@@ -146,6 +162,7 @@ function deployBootstrapHttp(context: Prepared, after: After): pulumi.Resource[]
   const deployment = kubeObject(id, objects.deployment, after(configMap, secret));
   // The provider lets a Service settle for 10 s, though its pod is ready by now.
   const service = kubeObject(id, unawaited(objects.service), after(deployment));
-  // With nothing to give it an address, the Ingress is only there for a controller of the user's own.
-  return [kubeObject(id, served ? objects.ingress : unawaited(objects.ingress), after(service))];
+  return [
+    kubeObject(id, givesAddress ? objects.ingress : unawaited(objects.ingress), after(service, ...webhook)),
+  ];
 }

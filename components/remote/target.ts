@@ -135,3 +135,7 @@ export function sshArguments(target: Target, connectSeconds = 5): string[] {
   const own = target.vm ? vmArguments(target.vm) : [];
   return ["-T", ...own, ...options.flatMap((option) => ["-o", option]), ...login, "--", host];
 }
+
+/** The service of a k3s or RKE2 server, for a remedy to name. An operation does not load the distributions. */
+export const serverUnitOf = ({ distribution }: Target): string =>
+  distribution === "rke2" ? "rke2-server" : "k3s";

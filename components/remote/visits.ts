@@ -99,6 +99,7 @@ export const visits = {
   "read-api": { settings: { METADATA_ONLY: flag }, facts: { answers: list } },
   "patch-objects": nothing,
   "run-kubectl": nothing,
+  "await-webhook": { settings: { WAIT_SECONDS: number }, facts: { refusal: text } },
   "await-traefik": { settings: { WAIT_SECONDS: number }, facts: { missing: flag, job: list } },
 
   "take-snapshot": {

@@ -5,8 +5,9 @@ import { bootServer } from "./bootserver";
 import { k3s } from "./k3s";
 import { kubeadm } from "./kubeadm";
 import { loadBalancer } from "./load-balancer";
+import { rke2 } from "./rke2";
 
-export const distributions: Record<Spec["distribution"], Distribution> = { k3s, kubeadm };
+export const distributions: Record<Spec["distribution"], Distribution> = { k3s, rke2, kubeadm };
 
 /** Earlier versions of Bramble did not store the distribution in a node's settings. Such a node runs this one. */
 export const unnamedDistribution: Spec["distribution"] = "k3s";

@@ -4,9 +4,11 @@ import { scriptFolders as bootserver } from "./bootserver/script-folders";
 import { scriptFolders as k3s } from "./k3s/script-folders";
 import { scriptFolders as kubeadm } from "./kubeadm/script-folders";
 import { scriptFolders as loadBalancer } from "./load-balancer/script-folders";
+import { scriptFolders as rke2 } from "./rke2/script-folders";
 
 const byName: Record<Software["name"], string[]> = {
   k3s,
+  rke2,
   kubeadm,
   "load-balancer": loadBalancer,
   bootserver,

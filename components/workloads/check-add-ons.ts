@@ -12,13 +12,23 @@ import { blockPrefix, hasCalico } from "./calico";
 
 function checkCni(spec: Spec): Finding[] {
   const distribution = distributionOf(spec);
-  if (spec.cni && distribution.bringsCni) {
+  if (spec.cni && distribution.cnis.length === 0) {
     return [
       refusal({
         code: "cni-is-built-in",
         key: "cni",
         cause: `${spec.distribution} brings its own pod network, which this key cannot replace or turn off.`,
-        remedy: "Take `cni` out, or build the cluster with `distribution: kubeadm`.",
+        remedy: "Take `cni` out, or build the cluster with `distribution: kubeadm` or `rke2`.",
+      }),
+    ];
+  }
+  if (spec.cni && !distribution.cnis.includes(spec.cni)) {
+    return [
+      refusal({
+        code: "cni-not-offered",
+        key: "cni",
+        cause: `Bramble does not install ${spec.cni} under ${spec.distribution}.`,
+        remedy: "Set `cni: none`, and list its chart under `charts`.",
       }),
     ];
   }

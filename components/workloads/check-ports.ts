@@ -84,7 +84,7 @@ export function checkPorts(
   requests: Request[],
   live?: Service[],
 ): Finding[] {
-  const ownTraefik = distributionOf(spec).ingress(spec).traefik ?? false;
+  const ownTraefik = distributionOf(spec).ingress(spec).givesAddress ?? false;
   const now = ({ name }: Service) => live?.find((service) => service.name === name);
   const isServed = (request: Request) =>
     now(request)?.hasAddress && request.ports.every((port) => now(request)?.ports.includes(port));

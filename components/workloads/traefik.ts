@@ -28,7 +28,10 @@ export function traefikUsers(spec: Spec, manifests: KubeObject[]): TraefikUsers 
       !defined.includes(`${groupOf(object)} ${object.kind}`),
   );
   // Without flannel, a chart may be the pod network that Traefik's job is itself waiting for.
-  const charts = Object.keys(spec.charts).length > 0 && spec.serverConfig["flannel-backend"] !== "none";
+  const charts =
+    Object.keys(spec.charts).length > 0 &&
+    spec.serverConfig["flannel-backend"] !== "none" &&
+    spec.cni !== "none";
   const needy = objects.find((object) => ownGroups.includes(groupOf(object)));
   if (objects.length === 0 && !charts) return undefined;
   return { objects, charts, neededBy: needy && `${needy.kind} ${nameOf(needy)}` };

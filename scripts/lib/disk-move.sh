@@ -32,7 +32,10 @@ move_folder() {
     if [[ $2 != . ]]; then
       remove_except "$target"
     elif [[ $(root_data) != none ]]; then
-      for name in $(cluster_folders); do remove_folder "$DISK/$name" "$DISK/$DEFAULT_SNAPSHOTS"*; done
+      for name in $(cluster_folders); do
+        # A link among them leads back to the root disk's own files.
+        if [[ -L $DISK/$name ]]; then rm "$DISK/$name"; else remove_folder "$DISK/$name" "$DISK/$DEFAULT_SNAPSHOTS"*; fi
+      done
     elif [[ $(folder_data "$DISK") != none ]]; then
       # The data disk holds a whole node, and the root disk only stray files, which must not overwrite that node's.
       target=$(mktemp -d "$DISK/from-card-XXXXXX")

@@ -61,7 +61,7 @@ remove_node() {
   remove_listed_files "$STATE/installed"
   rm -rf /etc/systemd/system/k3s-bootstrap.service.d
   systemctl daemon-reload
-  forget_failures 'k3s*'
+  forget_failures 'k3s*' 'rke2-*'
   remove_except "$STATE" "$MARK" "$STATE/destroyed"
   rm -f "$MARK"
   remove_except "$RUN" "$RUN/lock"

@@ -2,7 +2,7 @@
 # Waits up to WAIT_SECONDS until the API serves Traefik's kinds. k3s installs them by a Helm job, which has an image
 # to pull first. If they do not come, reports `missing`, and what the job has to say.
 
-JOB=helm-install-traefik-crd
+JOBS=helm-install-traefik-crd,helm-install-rke2-traefik-crd
 
 # serves_kinds GROUP
 serves_kinds() {
@@ -20,7 +20,7 @@ has_definitions() { serves_kinds traefik.io || serves_kinds traefik.containo.us;
 describe_job() {
   local state='{.metadata.name} is {.status.phase}. {.status.conditions[?(@.type=="PodScheduled")].message}'
   state+='{.status.containerStatuses[*].state.waiting.reason} {.status.containerStatuses[*].state.waiting.message}'
-  local -a pods=(--request-timeout=20s --namespace kube-system --selector "job-name=$JOB")
+  local -a pods=(--request-timeout=20s --namespace kube-system --selector "job-name in ($JOBS)")
   cluster_kubectl get pods "${pods[@]}" --output "jsonpath={range .items[*]}$state{\"\\n\"}{end}"
   cluster_kubectl logs "${pods[@]}" --tail 3
 }
@@ -28,7 +28,7 @@ describe_job() {
 main() {
   require_ours
   load_current_bundle
-  if await "k3s to install Traefik's CRDs" "$WAIT_SECONDS" has_definitions; then
+  if await "Traefik's CRDs" "$WAIT_SECONDS" has_definitions; then
     flag missing false
     begin_lists job
     return

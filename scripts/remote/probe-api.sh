@@ -6,7 +6,7 @@ address_resolves() { timeout 30 getent ahosts "$ADDRESS" >/dev/null; }
 main() {
   local port open=''
   flag unresolved not address_resolves
-  for port in 6443 2379 2380; do
+  for port in 6443 9345 2379 2380; do
     if [[ -z $open ]] && port_is_open "$ADDRESS" "$port"; then open=$port; fi
   done
   fact openPort "$open"

@@ -28,7 +28,7 @@ describe("a host with a data disk", () => {
     });
 
   const withLibrary = (text) =>
-    lab.ssh(host, "SSH_ADDRESS= bash -s", { root: true, input: `${library(["k3s"])}\n${text}` });
+    lab.ssh(host, "SSH_ADDRESS= bash -s", { root: true, input: `${library(["k3s", "family"])}\n${text}` });
 
   const visit = (name, settings, input = "") =>
     withLibrary(
@@ -48,7 +48,7 @@ describe("a host with a data disk", () => {
   function receive(dataDisk, settings = {}, config = {}) {
     const spec = specWith(dataDisk, config);
     const { plain, secret } = renderBundle(spec, spec.nodes[0], materials);
-    const input = encodeFiles({ ...shippedFiles(["k3s"]), ...plain, ...secret });
+    const input = encodeFiles({ ...shippedFiles(["k3s", "family"]), ...plain, ...secret });
     return visit(
       "receive",
       { WIPE: false, ADOPT: "", REPLACES: "", ENROLLED: "", STACK: "test", ...settings },

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import { textOf } from "../../components/base/findings";
-import { nodeConfig } from "../../components/software/k3s/config";
+import { nodeConfig } from "../../components/software/family/config";
 import { chartOf } from "../../components/workloads/add-on";
 import { calico } from "../../components/workloads/calico";
 import { checkAddOns, checkPoolAgainstHosts } from "../../components/workloads/check-add-ons";

@@ -23,7 +23,7 @@ describe("a k3s cluster's id", () => {
       folder,
       `BRAMBLE_LIB=/dev/null EXPECTED_ID=$PWD/expected READY_SECONDS=0 ${settings}
       cluster_kubectl() { if [[ $1 == get ]]; then text_of stored; else echo "\${*: -1}" | cut -d= -f3 >stored; fi; }
-      (\n${script("k3s/steps/k3s-70-confirm-cluster.sh")}\n)
+      (\n${script("family/steps/k3s-70-confirm-cluster.sh")}\n)
       cluster_id`,
     );
 

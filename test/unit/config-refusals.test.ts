@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { parse } from "yaml";
-import { ownedFlags } from "../../components/software/k3s/owned";
+import { ownedFlagsOf } from "../../components/software/family/owned";
 import { base, judge, onNode } from "./support/config";
 import { reported } from "./support/forum";
 import { entries } from "./support/world";
@@ -101,6 +101,7 @@ describe("a faulty config", () => {
   }
 
   it("is refused for each key that Bramble owns", () => {
+    const ownedFlags = ownedFlagsOf("k3s");
     const { refusals } = judge(server(Object.fromEntries([...ownedFlags.keys()].map((key) => [key, true]))));
     assert.equal(refusals.filter((text) => text.includes("take this key out")).length, ownedFlags.size);
   });

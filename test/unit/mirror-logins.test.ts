@@ -80,7 +80,7 @@ describe("a login in a mirror's URL", () => {
     const cwd = folderOf(bundleOf({ releaseUrl: `http://${login}@${place}/k3s` }).secret);
     const bash = spawn("bash", { cwd, env: { BUNDLE: cwd }, stdio: ["pipe", "inherit", "inherit"] });
     bash.stdin.end(
-      `${library(["k3s"])}\nfetch_url http://${place}/k3s/file ours; fetch_url http://${place}/file other`,
+      `${library(["k3s", "family"])}\nfetch_url http://${place}/k3s/file ours; fetch_url http://${place}/file other`,
     );
     await once(bash, "close").finally(() => server.close());
     const got = ["ours", "other"].map((file) => fs.readFileSync(`${cwd}/${file}`, "utf8"));

@@ -45,7 +45,7 @@ describe("the script that patches a host", () => {
     fs.writeFileSync(at("bundle/bin/patch.sh"), moved(script("bin/patch.sh")));
 
     return (phase, mocks = "") => {
-      fs.writeFileSync(at("bundle/lib.sh"), `${moved(library(["k3s"]))}${system}${mocks}`);
+      fs.writeFileSync(at("bundle/lib.sh"), `${moved(library(["k3s", "family"]))}${system}${mocks}`);
       fs.writeFileSync(at("calls"), "");
       const { status } = spawnSync("bash", [at("bundle/bin/patch.sh"), phase], { cwd: root });
       const [calls, failure] = [read("calls"), read("run/k3s-bootstrap/failure")];

@@ -290,6 +290,6 @@ describe("a new key for Secrets", () => {
       keys: [name],
       changed: false,
     }));
-    assert.throws(() => nextKeyStep(servers, ["a"]), /do not all have the same keys/);
+    assert.throws(() => nextKeyStep(servers, ["a"], "k3s"), /do not all have the same keys/);
   });
 });

@@ -16,6 +16,7 @@ import { entries, specOf } from "./support/world";
 const api = { vip: "192.0.2.100" };
 const specs = {
   k3s: specOf({ nodes: entries("s1", "l2"), api }),
+  rke2: specOf({ distribution: "rke2", version: "v1.34.3+rke2r1", nodes: entries("s1"), api }),
   kubeadm: specOf({ distribution: "kubeadm", version: "v1.34.3", nodes: entries("s1"), api }),
 };
 
@@ -55,6 +56,25 @@ describe("the functions that a software supplies", () => {
       const names = source.namesDefinedIn(library(folders));
       const twice = names.filter((name, index) => names.indexOf(name) !== index);
       assert.deepEqual(lacking(twice, Object.values(contract).flat()), []);
+    });
+  }
+
+  for (const member of ["k3s", "rke2"]) {
+    it(`include all that scripts/family asks of ${member}`, () => {
+      const asked = script("family/lib/00-member.sh").match(/(?<=^# {3})[a-z_]+/gm);
+      assert.deepEqual(lacking(asked, source.namesDefinedIn(ownLibrary([member]))), []);
+    });
+
+    it(`have none of ${member}'s own that scripts/family calls unannounced`, () => {
+      const announced = [
+        ...script("family/lib/00-member.sh").match(/\w+/g),
+        ...Object.values(contract).flat(),
+      ];
+      const family = ["lib", "steps", "bin"].flatMap((kind) => scriptsIn(`family/${kind}`, "")).join("\n");
+      const called = source
+        .namesDefinedIn(ownLibrary([member]))
+        .filter((name) => source.wordsIn(family).has(name));
+      assert.deepEqual(lacking(called, announced), []);
     });
   }
 
@@ -114,7 +134,7 @@ const variablesFromOutside = (text, folders) =>
     ...Object.keys(commonSettings),
     ...source.variablesSetIn(library(folders) + text),
     ...Object.values(shippedFiles(folders)).flatMap(source.variablesPassedIn),
-    ...source.variablesSetIn(library(["k3s"])),
+    ...source.variablesSetIn(library(["k3s", "family"])),
   ]);
 
 describe("a visit", () => {

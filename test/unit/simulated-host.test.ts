@@ -94,7 +94,7 @@ function withRealScript(root, given, name, settings) {
     fs.mkdirSync(path.dirname(at(file)), { recursive: true });
     fs.writeFileSync(at(file), text);
   }
-  const program = [library(["k3s"]), mockSystem, script(`remote/${name}.sh`), "serve"].join("\n");
+  const program = [library(["k3s", "family"]), mockSystem, script(`remote/${name}.sh`), "serve"].join("\n");
   fs.writeFileSync(
     at("program"),
     program.replace(/(?<![\w}])\/(var|etc|run|opt|usr\/local)\//g, `${root}$&`),

@@ -48,5 +48,5 @@ export const clusterKeys = {
         .describe("Logins and certificates, by endpoint host."),
     })
     .optional()
-    .describe("A k3s registries.yaml for every node."),
+    .describe("A k3s or RKE2 registries.yaml for every node."),
 };

@@ -67,9 +67,11 @@ export const clusterKeys = {
     .prefault({})
     .describe("What Bramble stops managing and leaves running, so that Flux or Argo CD can take it over."),
   cni: z
-    .enum(["calico", "none"])
+    .enum(["calico", "canal", "cilium", "flannel", "none"])
     .optional()
-    .describe("The pod network under kubeadm: by default `calico`. With `none`, bring your own."),
+    .describe(
+      "The pod network. Under rke2, by default `canal`. Under kubeadm, only `calico`, the default. With `none`, bring your own.",
+    ),
   metallb: metallb.optional().describe("Installs MetalLB, to give LoadBalancer Services their addresses."),
 };
 

@@ -3,7 +3,7 @@ import { minorOf } from "../../base/versions";
 import { runsPods } from "../../config/roles";
 import { describe } from "../../model/describe";
 import type { ReachableNode, Situation } from "../../model/situation";
-import { listOf, userConfig } from "../../software/k3s/config";
+import { listOf, userConfig } from "../../software/family/config";
 import { factsOf } from "./facts";
 
 /** From Kubernetes 1.35 on, the kubelet exits on a host with cgroup v1, unless it is told not to. */

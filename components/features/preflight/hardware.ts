@@ -1,19 +1,20 @@
 import { type Finding, warning } from "../../base/findings";
-import { isServer, isDeclaredMember, traitsOf } from "../../config/roles";
+import { isServer, isDeclaredMember, runsPods, traitsOf } from "../../config/roles";
 import { describe } from "../../model/describe";
 import type { ReachableNode, Situation } from "../../model/situation";
 import { distributionOf } from "../../software";
 import { factsOf } from "./facts";
 
-function checkMemory(node: ReachableNode): Finding[] {
-  const wanted = traitsOf(node).memory;
+function checkMemory(node: ReachableNode, { spec }: Situation): Finding[] {
+  const ofDistribution = runsPods(node) ? distributionOf(spec).memory : undefined;
+  const wanted = ofDistribution ?? traitsOf(node).memory;
   const { memory } = factsOf(node);
   if (!wanted || !memory || memory / 1024 >= wanted.leastMiB) return [];
   return [
     warning({
       code: "little-memory",
       node: node.name,
-      cause: `${describe(node)} has ${Math.round(memory / 1024)} MB of memory, and the role ${node.role} wants ${wanted.name}.`,
+      cause: `${describe(node)} has ${Math.round(memory / 1024)} MB of memory, and ${ofDistribution ? spec.distribution : `the role ${node.role}`} wants ${wanted.name}.`,
       remedy: `It may stall or be killed for lack of memory. Give that role to a larger host.`,
     }),
   ];
@@ -51,7 +52,7 @@ function checkEtcdDisk(node: ReachableNode, { spec }: Situation): Finding[] {
 
 /** Small hosts do run, so none of this is a refusal. */
 export const checkHardware = (node: ReachableNode, situation: Situation): Finding[] => [
-  ...checkMemory(node),
+  ...checkMemory(node, situation),
   ...checkProcessors(node),
   ...checkEtcdDisk(node, situation),
 ];

@@ -2,7 +2,7 @@ import { type Finding, refusal, warning } from "../../base/findings";
 import { runsPods } from "../../config/roles";
 import { describe } from "../../model/describe";
 import type { ReachableNode, Situation } from "../../model/situation";
-import { userConfig } from "../../software/k3s/config";
+import { userConfig } from "../../software/family/config";
 import { portsOf } from "../ports";
 import { factsOf } from "./facts";
 import { holdsCluster } from "./ports";

@@ -99,7 +99,7 @@ function checkFree(vip: string, { reachable }: Situation): Finding[] {
  * Earlier versions of Bramble let keepalived start first, so flannel may have picked the floating address as the
  * node's.
  */
-const checkFlannel = (vip: string, { reachable }: Situation): Finding[] =>
+const checkFlannel = (vip: string, { spec, reachable }: Situation): Finding[] =>
   reachable
     .filter(({ report }) => readFacts(facts, report.facts).podNetworkAddress === vip)
     .map((node) =>
@@ -109,7 +109,10 @@ const checkFlannel = (vip: string, { reachable }: Situation): Finding[] =>
         cause:
           `flannel on ${describe(node)} has taken api.vip (${vip}) for the node's own address. ` +
           "Whenever another host holds that address, the other nodes cannot reach this node's pods.",
-        remedy: `After this \`pulumi up\`, run \`sudo systemctl restart k3s\` on ${node.name}. Its pods keep running.`,
+        remedy:
+          spec.distribution === "rke2"
+            ? `After this \`pulumi up\`, delete the pod of Canal or flannel in kube-system on ${node.name}.`
+            : `After this \`pulumi up\`, run \`sudo systemctl restart k3s\` on ${node.name}. Its pods keep running.`,
       }),
     );
 

@@ -7,7 +7,7 @@ import type { Settings } from "../../model/bundle";
 import { unitFile } from "../../model/host-files";
 import { formatSettings } from "../../model/settings";
 import { distributionOf } from "../../software";
-import { listOf, userConfig } from "../../software/k3s/config";
+import { listOf, userConfig } from "../../software/family/config";
 import { scriptFoldersOf } from "../../software/script-folders";
 import type { KubeObject } from "../../workloads/objects";
 import { type Materials, renderBundle } from "../bundle";

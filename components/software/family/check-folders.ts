@@ -2,6 +2,7 @@ import { type Finding, refusal } from "../../base/findings";
 import { isWithin } from "../../config/paths";
 import type { Spec } from "../../config/schema";
 import { settings } from "./files";
+import type { Member } from "./member";
 
 const kept = {
   DATA_DIR: "data-dir",
@@ -9,9 +10,9 @@ const kept = {
   SNAPSHOT_DIR: "etcd-snapshot-dir",
 };
 
-export const checkFolders = (spec: Spec): Finding[] =>
+export const checkFolders = (member: Member, spec: Spec): Finding[] =>
   spec.nodes.flatMap((node) => {
-    const folders = settings(spec, node);
+    const folders = settings(member, spec, node);
     const kubelet = String(folders.KUBELET_DIR);
     return Object.entries(kept)
       .filter(([name]) => folders[name] && isWithin(String(folders[name]), kubelet))

@@ -3,37 +3,37 @@ import { isServer } from "../../config/roles";
 import type { NodeSpec, Spec } from "../../config/schema";
 import { nearest } from "../../config/words";
 import { listOf } from "./config";
-import { allFlags, criticalFlags, flagOf, flags, shortFlags } from "./flags";
-import { ownedFlags } from "./owned";
+import { flagOf, kindOf, shortFlags } from "./flags";
+import type { Member } from "./member";
 
 type Role = "server" | "agent";
 
-const addOns = ["coredns", "servicelb", "traefik", "local-storage", "metrics-server", "runtimes"];
 const oneNodesFlags = ["advertise-address", "node-internal-dns"];
 
-function checkUnknown(path: string, flag: string, role: Role): Finding {
-  const near = shortFlags.get(flag) ?? nearest(flag, [...allFlags.keys()]);
+function checkUnknown({ name, flags }: Member, path: string, flag: string, role: Role): Finding {
+  const near = shortFlags.get(flag) ?? nearest(flag, [...flags.server.keys(), ...flags.agent.keys()]);
   if (near)
     return refusal({ code: "unknown-flag", key: path, cause: `there is no such key. Did you mean ${near}?` });
   if (!/^[a-z][a-z0-9-]+$/.test(flag)) {
     return refusal({
       code: "unknown-flag",
       key: path,
-      cause: "there is no such key. k3s's keys are lower case, with - between words and none in front.",
+      cause: `there is no such key. ${name}'s keys are lower case, with - between words and none in front.`,
     });
   }
   const outcome = role === "server" ? "a server ignores it" : "an agent does not start";
   return warning({
     code: "unknown-flag",
     key: path,
-    cause: `Bramble does not know this key, and passes it on. If k3s does not know it either, ${outcome}.`,
+    cause: `Bramble does not know this key, and passes it on. If ${name} does not know it either, ${outcome}.`,
   });
 }
 
-function checkKey(path: string, flag: string, role: Role): Finding | undefined {
-  if (ownedFlags.has(flag))
-    return refusal({ code: "owned-flag", key: path, cause: `take this key out. ${ownedFlags.get(flag)}` });
-  if (!allFlags.has(flag)) return checkUnknown(path, flag, role);
+function checkKey(member: Member, path: string, flag: string, role: Role): Finding | undefined {
+  const { flags, refusedFlags } = member;
+  if (refusedFlags.has(flag))
+    return refusal({ code: "owned-flag", key: path, cause: `take this key out. ${refusedFlags.get(flag)}` });
+  if (!kindOf(flags, flag)) return checkUnknown(member, path, flag, role);
   if (flags[role].has(flag)) return undefined;
   return role === "agent"
     ? refusal({
@@ -50,11 +50,11 @@ function checkKey(path: string, flag: string, role: Role): Finding | undefined {
       });
 }
 
-function checkShared(spec: Spec, role: Role): Finding[] {
+function checkShared(member: Member, spec: Spec, role: Role): Finding[] {
   const several = spec.nodes.filter((node) => node.role === role).length > 1;
   return Object.keys(spec[`${role}Config`]).flatMap((flag) => {
     const path = `${role}Config.${flag}`;
-    const finding = checkKey(path, flag, role);
+    const finding = checkKey(member, path, flag, role);
     if (finding || !several || !oneNodesFlags.includes(flag)) return finding ?? [];
     return refusal({
       code: "one-nodes-flag",
@@ -65,11 +65,11 @@ function checkShared(spec: Spec, role: Role): Finding[] {
   });
 }
 
-const checkOwn = (node: NodeSpec): Finding[] =>
+const checkOwn = (member: Member, node: NodeSpec): Finding[] =>
   Object.keys(node.config).flatMap((key) => {
     const path = `nodes.${node.name}.config.${key}`;
-    const finding = checkKey(path, flagOf(key), isServer(node) ? "server" : "agent");
-    if (finding || !criticalFlags.includes(flagOf(key))) return finding ?? [];
+    const finding = checkKey(member, path, flagOf(key), isServer(node) ? "server" : "agent");
+    if (finding || !member.flags.critical.includes(flagOf(key))) return finding ?? [];
     return refusal({
       code: "critical-flag",
       key: path,
@@ -79,22 +79,22 @@ const checkOwn = (node: NodeSpec): Finding[] =>
   });
 
 /** `disable` also takes the names of the user's own manifests, so an unknown name is not refused. */
-const checkDisabled = (spec: Spec): Finding[] =>
+const checkDisabled = ({ addOns }: Member, spec: Spec): Finding[] =>
   listOf(spec.serverConfig.disable).flatMap((name) => {
     const near = nearest(name, addOns);
     return near && near !== name
       ? warning({
           code: "unknown-add-on",
           key: "serverConfig.disable",
-          cause: `k3s has no ${name}. Did you mean ${near}?`,
+          cause: `${spec.distribution} has no ${name}. Did you mean ${near}?`,
         })
       : [];
   });
 
 /** Whether each key of the k3s configs may stand where it does. */
-export const checkKeys = (spec: Spec): Finding[] => [
-  ...checkShared(spec, "server"),
-  ...checkShared(spec, "agent"),
-  ...spec.nodes.flatMap(checkOwn),
-  ...checkDisabled(spec),
+export const checkKeys = (member: Member, spec: Spec): Finding[] => [
+  ...checkShared(member, spec, "server"),
+  ...checkShared(member, spec, "agent"),
+  ...spec.nodes.flatMap((node) => checkOwn(member, node)),
+  ...checkDisabled(member, spec),
 ];

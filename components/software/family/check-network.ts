@@ -35,7 +35,7 @@ function checkPair(spec: Spec): Finding[] {
   const findings = checkClusterRanges(spec, network(spec), { pods, services, ownShares });
   for (const address of listOf(spec.serverConfig["cluster-dns"])) {
     if (serviceCidrs.some((range) => contains(range, address))) continue;
-    if (!listOf(spec.serverConfig.disable).includes("coredns"))
+    if (!listOf(spec.serverConfig.disable).some((name) => name.endsWith("coredns")))
       findings.push(
         refusal({
           code: "dns-outside-range",
@@ -48,23 +48,19 @@ function checkPair(spec: Spec): Finding[] {
   return findings;
 }
 
-function checkFlannel(spec: Spec): Finding[] {
-  if (spec.serverConfig["flannel-backend"] !== "none") return [];
-  return [
-    warning({
-      code: "no-flannel",
-      key: "serverConfig.flannel-backend",
-      cause: "with none, no node becomes Ready until a pod network of your own runs.",
-      remedy: [
-        `\`pulumi up\` waits ${spec.timeouts.readySeconds} s for the first server, and then fails.`,
-        "Install the network from a step, for example by writing its manifest to /etc/k3s-manifests.",
-      ],
-    }),
-  ];
-}
+/** For the key of a member that has turned its pod network off. */
+export const withoutPodNetwork = (spec: Spec, key: string): Finding =>
+  warning({
+    code: "no-flannel",
+    key,
+    cause: "with none, no node becomes Ready until a pod network of your own runs.",
+    remedy: [
+      `\`pulumi up\` waits ${spec.timeouts.readySeconds} s for the first server, and then fails.`,
+      "Install the network from a step, for example by writing its manifest to /etc/k3s-manifests.",
+    ],
+  });
 
 export const checkNetwork = (spec: Spec): Finding[] => [
   ...(Object.keys(networkKeys) as Key[]).flatMap((key) => checkAgreement(spec, key)),
   ...checkPair(spec),
-  ...checkFlannel(spec),
 ];

@@ -1,9 +1,11 @@
 import { type Finding, refusal } from "../../base/findings";
+import { releasesPageOf } from "../../config/mirror-url";
 import type { Spec } from "../../config/schema";
 import { checkFolders } from "./check-folders";
 import { checkKeys } from "./check-keys";
 import { checkNetwork } from "./check-network";
 import { checkIngress } from "./ingress";
+import type { Member } from "./member";
 
 /** Tokens that k3s would not take byte for byte. */
 function checkToken(key: string, token: string | undefined): Finding[] {
@@ -22,7 +24,7 @@ function checkToken(key: string, token: string | undefined): Finding[] {
       refusal({
         code: "unfit-token",
         key,
-        cause: "k3s would drop the spaces at its ends.",
+        cause: "the servers would drop the spaces at its ends.",
         remedy: "Take them off.",
       }),
     ];
@@ -31,7 +33,7 @@ function checkToken(key: string, token: string | undefined): Finding[] {
       refusal({
         code: "unfit-token",
         key,
-        cause: "k3s would take it for a temporary bootstrap token.",
+        cause: "the servers would take it for a temporary bootstrap token.",
         remedy: "Choose one of another shape.",
       }),
     ];
@@ -48,16 +50,17 @@ function checkToken(key: string, token: string | undefined): Finding[] {
   return [];
 }
 
-export function check(spec: Spec): Finding[] {
+export function check(member: Member, spec: Spec): Finding[] {
   const findings = [
-    ...checkKeys(spec),
-    ...checkFolders(spec),
+    ...checkKeys(member, spec),
+    ...checkFolders(member, spec),
     ...checkNetwork(spec),
-    ...checkIngress(spec),
+    ...checkIngress(member, spec),
     ...checkToken("token", spec.token),
     ...checkToken("agentToken", spec.agentToken),
   ];
-  if (!/^v\d+\.\d+\.\d+(-rc\d+)?\+k3s\d+$/.test(spec.version)) {
+  const buildOf = (version: string) => /^v\d+\.\d+\.\d+(?:-rc\d+)?\+(\w+?)\d+$/.exec(version)?.[1];
+  if (buildOf(spec.version) !== buildOf(member.exampleVersion)) {
     const hint = /^\d+(\.\d+)?$/.test(spec.version)
       ? " YAML reads it as a number, so 1.30 arrives as 1.3."
       : "";
@@ -65,9 +68,8 @@ export function check(spec: Spec): Finding[] {
       refusal({
         code: "unfit-version",
         key: "version",
-        cause: `${spec.version} is not a k3s release.${hint}`,
-        remedy:
-          "Write it in full, like v1.34.3+k3s1. The releases are at https://github.com/k3s-io/k3s/releases.",
+        cause: `${spec.version} is not a release of ${member.name}.${hint}`,
+        remedy: `Write it in full, like ${member.exampleVersion}. The releases are at ${releasesPageOf(spec)}.`,
       }),
     );
   }

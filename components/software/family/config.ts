@@ -3,7 +3,13 @@ import { kubeletMaySet, splitLabel } from "../../config/labels";
 import { isServer } from "../../config/roles";
 import type { NativeConfig, NodeSpec, Spec } from "../../config/schema";
 
-export const tokenPaths = { server: "/etc/rancher/k3s/server-token", agent: "/etc/rancher/k3s/agent-token" };
+export const configFolder = ({ distribution }: Pick<Spec, "distribution">): string =>
+  `/etc/rancher/${distribution}`;
+
+export const tokenPathsOf = (distribution: Spec["distribution"]): { server: string; agent: string } => ({
+  server: `${configFolder({ distribution })}/server-token`,
+  agent: `${configFolder({ distribution })}/agent-token`,
+});
 
 /** The k3s keys that `network` sets. */
 export const networkKeys = {
@@ -30,6 +36,7 @@ export const userConfig = (spec: Spec, node: NodeSpec): NativeConfig =>
 
 /** A node's config.yaml. Whether it founds or joins is not in it: the launcher says that. */
 export function nodeConfig(spec: Spec, node: NodeSpec): NativeConfig {
+  const tokenPaths = tokenPathsOf(spec.distribution);
   const config: NativeConfig = {
     ...userConfig(spec, node),
     "node-name": node.name,

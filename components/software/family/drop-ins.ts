@@ -7,8 +7,12 @@ const facts = { newDropIns: list };
 
 export const dropIns: Feature = {
   facts,
-  sideEffects(_situation, { report }) {
+  sideEffects({ spec }, { report }) {
     const { newDropIns } = readFacts(facts, report.facts);
-    return when(newDropIns.length > 0, "may-restart", `k3s may restart, to read ${newDropIns.join(" and ")}`);
+    return when(
+      newDropIns.length > 0,
+      "may-restart",
+      `${spec.distribution} may restart, to read ${newDropIns.join(" and ")}`,
+    );
   },
 };

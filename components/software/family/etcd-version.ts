@@ -2,20 +2,13 @@
 import { type Finding, warning } from "../../base/findings";
 import { compareVersions, minorOf } from "../../base/versions";
 import type { Spec } from "../../config/schema";
+import type { EtcdReleases } from "./member";
 
-/** The first release of 1.33, and of 1.32, with etcd 3.5.26. No older minor version got it. */
-const steppingStone = "v1.33.7+k3s3";
-const olderSteppingStone = "v1.32.11+k3s3";
-
-/** The first release that is known to have etcd 3.6. Those between it and the stepping stone may have either. */
-const firstWithEtcd36 = "v1.33.13-rc1+k3s1";
-
-const hasOldEtcd = (version: string) =>
-  compareVersions(version, minorOf(version) >= 33 ? steppingStone : olderSteppingStone) < 0;
-
-export function checkUpgrade({ version }: Spec, from: string): Finding[] {
-  if (!hasOldEtcd(from) || compareVersions(version, "v1.33.8-rc1+k3s1") < 0) return [];
-  const brings = compareVersions(version, firstWithEtcd36) >= 0 ? "brings" : "may bring";
+export function checkUpgrade(releases: EtcdReleases, { version }: Spec, from: string): Finding[] {
+  const { steppingStone, olderSteppingStone, maybe36, surely36 } = releases;
+  const hasOldEtcd = compareVersions(from, minorOf(from) >= 33 ? steppingStone : olderSteppingStone) < 0;
+  if (!hasOldEtcd || compareVersions(version, maybe36) < 0) return [];
+  const brings = compareVersions(version, surely36) >= 0 ? "brings" : "may bring";
   return [
     warning({
       code: "old-etcd",

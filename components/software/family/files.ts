@@ -5,7 +5,8 @@ import type { NodeSpec, Spec } from "../../config/schema";
 import { mayBeSecret } from "../../config/secrets";
 import type { HostFile, Settings, Tokens } from "../../model/bundle";
 import { tool, uninstaller, unitFile } from "../../model/host-files";
-import { formatConfig, listOf, nodeConfig, tokenPaths, userConfig } from "./config";
+import { configFolder, formatConfig, listOf, nodeConfig, tokenPathsOf, userConfig } from "./config";
+import type { Member } from "./member";
 
 export const credentialKeys = /^(etcd-s3-(access-key|secret-key|session-token|proxy)|vpn-auth)$/;
 
@@ -31,21 +32,19 @@ export function configFile(spec: Spec, node: NodeSpec, file: HostFile): HostFile
   return isShared && !file.secret ? { ...file, mode: "644" } : file;
 }
 
-export const unit = (node: NodeSpec): string => (isServer(node) ? "k3s" : "k3s-agent");
-
 export function folders(spec: Spec, node: NodeSpec): { data: string; kubelet: string } {
   const config = userConfig(spec, node);
   const rootDir = listOf(config["kubelet-arg"]).findLast((arg) => /^(--)?root-dir=/.test(arg));
   return {
-    data: String(config["data-dir"] ?? "/var/lib/rancher/k3s"),
+    data: String(config["data-dir"] ?? `/var/lib/rancher/${spec.distribution}`),
     kubelet: rootDir?.replace(/^[^=]*=/, "") ?? "/var/lib/kubelet",
   };
 }
 
-export function files(spec: Spec, node: NodeSpec, { tokens }: { tokens: Tokens }): HostFile[] {
+export function files({ name, unit }: Member, spec: Spec, node: NodeSpec, tokens: Tokens): HostFile[] {
   const service = unit(node);
   const token = (kind: keyof Tokens): HostFile => ({
-    path: tokenPaths[kind],
+    path: tokenPathsOf(name)[kind],
     text: tokens[kind],
     secret: true,
     restarts: true,
@@ -53,34 +52,37 @@ export function files(spec: Spec, node: NodeSpec, { tokens }: { tokens: Tokens }
 
   const common = [
     configFile(spec, node, {
-      path: "/etc/rancher/k3s/config.yaml",
+      path: `${configFolder(spec)}/config.yaml`,
       text: formatConfig(nodeConfig(spec, node)),
       secret: holdsSecret(spec, node),
       restarts: true,
     }),
     // Taints must be there from registration on. Later changes go through the API, with no restart.
     configFile(spec, node, {
-      path: "/etc/rancher/k3s/config.yaml.d/20-bramble-taints.yaml",
+      path: `${configFolder(spec)}/config.yaml.d/20-bramble-taints.yaml`,
       text: formatConfig(node.taints.length > 0 ? { "node-taint+": node.taints } : {}),
     }),
     token("agent"),
     {
-      ...unitFile(`${service}.service`, script("k3s/units/k3s.service").replaceAll("@ROLE@", node.role)),
+      ...unitFile(
+        `${service}.service`,
+        script("family/units/node.service").replaceAll("@PROGRAM@", name).replaceAll("@ROLE@", node.role),
+      ),
       restarts: true,
     },
-    tool("k3s-killall.sh", "k3s/tools/killall.sh"),
-    uninstaller(service),
+    tool(`${name}-killall.sh`, "family/tools/killall.sh"),
+    uninstaller(isServer(node) ? name : service),
   ];
   if (!isServer(node)) return common;
   const manifestUnits = ["k3s-manifests.path", "k3s-manifests.service"];
   return [
     ...common,
     token("server"),
-    ...manifestUnits.map((name) => unitFile(name, script(`k3s/units/${name}`))),
+    ...manifestUnits.map((each) => unitFile(each, script(`family/units/${each}`))),
   ];
 }
 
-export function settings(spec: Spec, node: NodeSpec): Settings {
+export function settings({ flags }: Member, spec: Spec, node: NodeSpec): Settings {
   const config = userConfig(spec, node);
   const text = (value: unknown) => (value === undefined ? undefined : String(value));
   const { data, kubelet } = folders(spec, node);
@@ -91,6 +93,8 @@ export function settings(spec: Spec, node: NodeSpec): Settings {
     // The servers' setting puts volumes in this folder on every node.
     VOLUME_DIR: text(spec.serverConfig["default-local-storage-path"]),
     SNAPSHOT_DIR: text(config["etcd-snapshot-dir"]),
-    PIN_INTERFACE: !("flannel-iface" in config || "vpn-auth" in config || "vpn-auth-file" in config),
+    PIN_INTERFACE:
+      flags.agent.has("flannel-iface") &&
+      !("flannel-iface" in config || "vpn-auth" in config || "vpn-auth-file" in config),
   };
 }

@@ -1,8 +1,8 @@
 export type Kind = "text" | "switch" | "integer" | "duration" | "list";
 
-const words = (text: string) => text.split(/\s+/);
+export const words = (text: string): string[] => text.split(/\s+/);
 
-const table = (names: Partial<Record<Kind, string>>) =>
+export const table = (names: Partial<Record<Kind, string>>): (readonly [string, Kind])[] =>
   Object.entries(names).flatMap(([kind, text]) => words(text).map((name) => [name, kind as Kind] as const));
 
 const common = table({
@@ -46,13 +46,26 @@ const agentOnly = table({
   switch: `disable-apiserver-lb`,
 });
 
-/** The flags of k3s v1.33 to v1.37, by role. */
-export const flags = {
+export interface Flags {
+  server: Map<string, Kind>;
+  agent: Map<string, Kind>;
+  /** All servers must agree on these. */
+  critical: string[];
+}
+
+/** The flags of k3s v1.33 to v1.37, from which RKE2 takes most of its own. */
+export const k3sFlags: Flags = {
   server: new Map([...common, ...serverOnly]),
   agent: new Map([...common, ...agentOnly]),
+  // k3s compares only servicelb of `disable`, but the servers share its add-ons.
+  critical: words(`cluster-cidr cluster-dns cluster-domain disable disable-cloud-controller
+    disable-helm-controller disable-network-policy egress-selector-mode embedded-registry flannel-backend
+    flannel-external-ip flannel-ipv6-masq secrets-encryption secrets-encryption-provider service-cidr
+    supervisor-metrics`),
 };
 
-export const allFlags = new Map([...flags.server, ...flags.agent]);
+export const kindOf = ({ server, agent }: Flags, flag: string): Kind | undefined =>
+  server.get(flag) ?? agent.get(flag);
 
 export const shortFlags = new Map(
   Object.entries({
@@ -64,12 +77,6 @@ export const shortFlags = new Map(
     t: "token",
   }),
 );
-
-/** All servers must agree on these. k3s compares only servicelb of `disable`, but the servers share its add-ons. */
-export const criticalFlags = words(`cluster-cidr cluster-dns cluster-domain disable disable-cloud-controller
-  disable-helm-controller disable-network-policy egress-selector-mode embedded-registry flannel-backend
-  flannel-external-ip flannel-ipv6-masq secrets-encryption secrets-encryption-provider service-cidr
-  supervisor-metrics`);
 
 /** The flag that a key sets: `key+` appends to it. */
 export const flagOf = (key: string): string => key.replace(/\+$/, "");

@@ -16,8 +16,8 @@ export const hostNames: Feature = {
     return groupsSharing(serversOf(situation), nameOf).map((group) =>
       warning({
         code: "shared-hostname",
-        cause: `The servers ${namesOf(group)} share the host name ${nameOf(group[0])}, so each would take itself for the leader of k3s's Helm and etcd controllers.`,
-        remedy: "Set `hostname: true`, which names each host after its node. k3s follows at its next start.",
+        cause: `The servers ${namesOf(group)} share the host name ${nameOf(group[0])}, so each would take itself for the leader of ${situation.spec.distribution}'s Helm and etcd controllers.`,
+        remedy: `Set \`hostname: true\`, which names each host after its node. ${situation.spec.distribution} follows at its next start.`,
       }),
     );
   },

@@ -1,36 +1,22 @@
 import { type Finding, refusal, warning } from "../../base/findings";
 import type { Spec } from "../../config/schema";
 import type { Ingress } from "../../model/distribution";
-import { listOf } from "./config";
+import type { Member } from "./member";
 
 /** Not 30080, which people tend to give their own ingress controller. */
 const defaultNodePort = 30780;
 
-function missingParts({ serverConfig, metallb }: Spec): string[] {
-  // Traefik is a HelmChart, which nothing installs without the controller.
-  const implied = { traefik: serverConfig["disable-helm-controller"] === true, servicelb: metallb };
-  return Object.entries(implied)
-    .filter(([name, isOff]) => isOff || listOf(serverConfig.disable).includes(name))
-    .map(([name]) => name);
+export function ingress(member: Member, spec: Spec): Ingress {
+  const { missing, ...own } = member.ingress(spec);
+  const served = missing.length === 0;
+  const nodePort = spec.bootstrapHttp
+    ? (spec.bootstrapHttp.nodePort ?? (served ? undefined : defaultNodePort))
+    : undefined;
+  return { served, nodePort, ...own };
 }
 
-/** Whether k3s itself serves an Ingress on the nodes' port 80. */
-export const hasIngress = (spec: Spec): boolean => missingParts(spec).length === 0;
-
-export function bootstrapNodePort(spec: Spec): number | undefined {
-  if (!spec.bootstrapHttp) return undefined;
-  return spec.bootstrapHttp.nodePort ?? (hasIngress(spec) ? undefined : defaultNodePort);
-}
-
-export const ingress = (spec: Spec): Ingress => ({
-  served: hasIngress(spec),
-  nodePort: bootstrapNodePort(spec),
-  traefik: !missingParts(spec).includes("traefik"),
-  serviceLb: !missingParts(spec).includes("servicelb"),
-});
-
-export function checkIngress(spec: Spec): Finding[] {
-  const port = bootstrapNodePort(spec);
+export function checkIngress(member: Member, spec: Spec): Finding[] {
+  const port = ingress(member, spec).nodePort;
   if (!spec.bootstrapHttp || !port) return [];
   const range = String(spec.serverConfig["service-node-port-range"] ?? "30000-32767");
   const [low = 0, high = 0] = range.split("-").map(Number);
@@ -49,7 +35,7 @@ export function checkIngress(spec: Spec): Finding[] {
     warning({
       code: "bootstrap-on-node-port",
       key: "bootstrapHttp",
-      cause: `with ${missingParts(spec).join(" and ")} off, it answers at http://<any node>:${port}/k3s/k3s-leader, not on port 80.`,
+      cause: `with ${member.ingress(spec).missing.join(" and ")} off, it answers at http://<any node>:${port}/k3s/k3s-leader, not on port 80.`,
       remedy: `Set bootstrapHttp.nodePort: ${port} to silence this.`,
     }),
   ];

@@ -2,7 +2,8 @@ import { isServer } from "../../config/roles";
 import type { NodeSpec, Spec } from "../../config/schema";
 import { defaultNetwork, type Network, type Port, tcp } from "../../model/distribution";
 import { listOf, networkKeys, userConfig } from "./config";
-import { bootstrapNodePort, hasIngress } from "./ingress";
+import { ingress } from "./ingress";
+import type { Member } from "./member";
 
 export function network(spec: Spec): Network {
   const values = (key: keyof typeof networkKeys) =>
@@ -15,11 +16,6 @@ export function network(spec: Spec): Network {
     domain: values("domain").join(),
   };
 }
-
-const overlayPorts: Record<string, number[] | undefined> = {
-  vxlan: [8472],
-  "wireguard-native": [51820, 51821],
-};
 
 /** What k3s's parts listen on for the host alone. A part that is off, or whose flags move a port, is left out. */
 function loopbackPorts(spec: Spec, node: NodeSpec): number[] {
@@ -46,17 +42,19 @@ function loopbackPorts(spec: Spec, node: NodeSpec): number[] {
   ];
 }
 
-export function ports(spec: Spec, node: NodeSpec): Port[] {
-  const overlay = overlayPorts[String(spec.serverConfig["flannel-backend"] ?? "vxlan")] ?? [];
+export function ports(member: Member, spec: Spec, node: NodeSpec): Port[] {
   const registry = spec.serverConfig["embedded-registry"] === true;
-  const nodePort = bootstrapNodePort(spec);
+  const { served, nodePort } = ingress(member, spec);
+  const supervisor = member.supervisorPort ?? 6443;
   return [
-    ...(isServer(node) ? [...tcp("anywhere", 6443), ...tcp("nodes", 2379, 2380)] : []),
-    ...(hasIngress(spec) ? tcp("anywhere", 80, 443) : []),
+    ...(isServer(node)
+      ? [...tcp("anywhere", ...new Set([6443, supervisor])), ...tcp("nodes", 2379, 2380)]
+      : []),
+    ...(served ? tcp("anywhere", 80, 443) : []),
     ...(nodePort ? tcp("anywhere", nodePort) : []),
-    ...(registry ? tcp("nodes", 5001, ...(isServer(node) ? [] : [6443])) : []),
+    ...(registry ? tcp("nodes", 5001, ...(isServer(node) ? [] : [supervisor])) : []),
     ...tcp("nodes", 10250),
     ...tcp("host", ...loopbackPorts(spec, node)),
-    ...overlay.map((port): Port => ({ protocol: "udp", port, from: "nodes" })),
+    ...member.ports(spec, node),
   ];
 }

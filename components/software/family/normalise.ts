@@ -3,22 +3,22 @@ import { kubeletMaySet, splitLabel } from "../../config/labels";
 import type { NativeConfig, NodeSpec, Spec } from "../../config/schema";
 import type { Fault, Path } from "../../config/shape";
 import { listOf, overlay, userConfig } from "./config";
-import { allFlags, flagOf } from "./flags";
-import { ownedFlags } from "./owned";
+import { flagOf, kindOf } from "./flags";
+import type { Member } from "./member";
 import { valueOf } from "./values";
 
-function readConfig(config: NativeConfig, path: Path, faults: Fault[]): NativeConfig {
+function readConfig(member: Member, config: NativeConfig, path: Path, faults: Fault[]): NativeConfig {
   const entries = Object.entries(config).flatMap(([key, value]) => {
     const flag = flagOf(key);
-    const kind = allFlags.get(flag);
-    // An owned key is refused whatever its value.
-    if (ownedFlags.has(flag)) return [[key, value]];
+    const kind = kindOf(member.flags, flag);
+    // Such a key is refused whatever its value.
+    if (member.refusedFlags.has(flag)) return [[key, value]];
     const empty = listOf(value).join("") === "";
     // An empty list means something only on a node, where it replaces that of its role.
     if (empty && kind) return kind === "list" && path[0] === "nodes" ? [[key, []]] : [];
 
     const fault = (path: Path, message: string) => void faults.push({ path, message });
-    const { data, error } = valueOf(flag).safeParse(value, { error: wording });
+    const { data, error } = (member.values[flag] ?? valueOf(flag, kind)).safeParse(value, { error: wording });
     if (!/^[\w-]+$/.test(flag) || empty) {
       // A stray comma or a missing space can turn part of a secret into a key, so the key is not printed.
       fault(
@@ -44,16 +44,24 @@ function withApiLabels(spec: Spec, node: NodeSpec): NodeSpec {
 }
 
 /** Gives the version and each flag's value one spelling. A value that has none is left out, and added to `faults`. */
-export function normalise(given: Spec, faults: Fault[]): Spec {
+export function normalise(member: Member, given: Spec, faults: Fault[]): Spec {
   const spec = {
     ...given,
     // Container tags spell the + as -, and download links as %2B.
-    version: given.version.trim().replace(/^v?(\d+\.\d+\.\d+(?:-rc\d+)?)(?:[+-]|%2B)k3s(\d+)$/i, "v$1+k3s$2"),
-    serverConfig: overlay({}, readConfig(given.serverConfig, ["serverConfig"], faults)),
-    agentConfig: overlay({}, readConfig(given.agentConfig, ["agentConfig"], faults)),
+    version: given.version
+      .trim()
+      .replace(
+        /^v?(\d+\.\d+\.\d+(?:-rc\d+)?)(?:[+-]|%2B)(k3s\d+|rke2r\d+)$/i,
+        (_, release: string, build: string) => `v${release}+${build.toLowerCase()}`,
+      ),
+    serverConfig: overlay({}, readConfig(member, given.serverConfig, ["serverConfig"], faults)),
+    agentConfig: overlay({}, readConfig(member, given.agentConfig, ["agentConfig"], faults)),
   };
   const nodes = given.nodes.map((node) =>
-    withApiLabels(spec, { ...node, config: readConfig(node.config, ["nodes", node.name, "config"], faults) }),
+    withApiLabels(spec, {
+      ...node,
+      config: readConfig(member, node.config, ["nodes", node.name, "config"], faults),
+    }),
   );
-  return { ...spec, nodes };
+  return member.normalise?.({ ...spec, nodes }) ?? { ...spec, nodes };
 }

@@ -1,9 +1,11 @@
-const reasons: [flags: string, reason: string][] = [
+type Reason = [flags: string, reason: string];
+
+const reasons = (name: string): Reason[] => [
   ["cluster-init", "Bramble picks the founder."],
   ["cluster-reset cluster-reset-restore-path", "It would reset the cluster at every start."],
   [
     "datastore-endpoint",
-    "With any value, even `etcd`, k3s runs no embedded etcd and joins nobody, so each server founds a cluster of its own. Without it you get embedded etcd.",
+    `With any value, even \`etcd\`, ${name} runs no embedded etcd and joins nobody, so each server founds a cluster of its own. Without it you get embedded etcd.`,
   ],
   ["datastore-cafile datastore-certfile datastore-keyfile", "The servers use embedded etcd."],
   ["server", "Bramble finds the server to join."],
@@ -13,8 +15,8 @@ const reasons: [flags: string, reason: string][] = [
   ["node-ip", "Use the node's `address`. With dual stack, Bramble adds the one of the other family."],
   ["https-listen-port supervisor-port apiserver-port", "Nodes join, and are checked, on port 6443."],
   ["bind-address apiserver-bind-address", "Bramble checks each node on its loopback address too."],
-  ["write-kubeconfig", "Bramble reads /etc/rancher/k3s/k3s.yaml. Use the `kubeconfig` output."],
-  ["config", "Bramble writes /etc/rancher/k3s/config.yaml. Paste the other file's keys here."],
+  ["write-kubeconfig", `Bramble reads /etc/rancher/${name}/${name}.yaml. Use the \`kubeconfig\` output.`],
+  ["config", `Bramble writes /etc/rancher/${name}/config.yaml. Paste the other file's keys here.`],
   ["private-registry", "Use `bramble:registries`."],
   ["rootless", "Bramble runs k3s as a system service."],
   [
@@ -24,6 +26,7 @@ const reasons: [flags: string, reason: string][] = [
 ];
 
 /** Flags that Bramble sets or relies on, and what to do in their place. */
-export const ownedFlags = new Map(
-  reasons.flatMap(([names, reason]) => names.split(" ").map((name) => [name, reason] as const)),
-);
+export const ownedFlagsOf = (name: string): Map<string, string> =>
+  new Map(
+    reasons(name).flatMap(([flags, reason]) => flags.split(" ").map((flag) => [flag, reason] as const)),
+  );

@@ -3,7 +3,7 @@ import type { Spec } from "../../config/schema";
 import { mayBeSecret } from "../../config/secrets";
 import type { HostFile, LocalFiles } from "../../model/bundle";
 import type { Feature } from "../../model/feature";
-import { formatConfig } from "./config";
+import { configFolder, formatConfig } from "./config";
 
 const pemFiles = {
   ca_file: { name: "ca.crt", holds: "CERTIFICATE" },
@@ -30,7 +30,7 @@ const certificates = (spec: Spec) =>
       if (!source) return [];
       // A folder named * would be a pattern to the next tool that reads its path.
       const folder = registry.replace(/[^\w.-]/g, (character) => `+${character.charCodeAt(0).toString(16)}`);
-      const path = `/etc/rancher/k3s/registries/${folder}/${pemFiles[field].name}`;
+      const path = `${configFolder(spec)}/registries/${folder}/${pemFiles[field].name}`;
       return { registry, field, source, path, key: `registries.configs.${registry}.tls.${field}` };
     }),
   );
@@ -79,7 +79,7 @@ function registriesFile(spec: Spec): HostFile {
   );
   const mirrors = Object.entries(spec.registries?.mirrors ?? {}).map(([name, to]) => [name, to ?? {}]);
   return {
-    path: "/etc/rancher/k3s/registries.yaml",
+    path: `${configFolder(spec)}/registries.yaml`,
     text: formatConfig({ mirrors: Object.fromEntries(mirrors), configs: Object.fromEntries(byHost) }),
     secret: secretsOf(spec).length > 0 || mayBeSecret(spec, "registries"),
     restarts: true,

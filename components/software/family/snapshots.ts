@@ -2,7 +2,7 @@ import { refusal } from "../../base/findings";
 import { isServer } from "../../config/roles";
 import type { Spec } from "../../config/schema";
 import type { Feature } from "../../model/feature";
-import { formatConfig } from "./config";
+import { configFolder, formatConfig } from "./config";
 import { configFile } from "./files";
 
 function snapshotConfig({ snapshots: { schedule, retention, s3 } }: Spec): Record<string, unknown> {
@@ -37,7 +37,7 @@ export const snapshots: Feature = {
         refusal({
           code: "unfit-s3-endpoint",
           key: "snapshots.s3.endpoint",
-          cause: "k3s takes a host, or host:port, with no https:// and no path.",
+          cause: `${spec.distribution} takes a host, or host:port, with no https:// and no path.`,
         }),
       );
     }
@@ -46,7 +46,7 @@ export const snapshots: Feature = {
         refusal({
           code: "zipped-snapshot",
           key: "restore.snapshot",
-          cause: "some k3s releases cannot restore a .zip by its path.",
+          cause: `some ${spec.distribution} releases cannot restore a .zip by its path.`,
           remedy: "Unzip it, and name the file inside.",
         }),
       );
@@ -57,7 +57,7 @@ export const snapshots: Feature = {
   files(spec, node) {
     const config = snapshotConfig(spec);
     if (!isServer(node) || Object.keys(config).length === 0) return [];
-    const path = "/etc/rancher/k3s/config.yaml.d/30-bramble-snapshots.yaml";
+    const path = `${configFolder(spec)}/config.yaml.d/30-bramble-snapshots.yaml`;
     const secret = spec.snapshots.s3 !== undefined;
     return [configFile(spec, node, { path, text: formatConfig(config), secret, restarts: true })];
   },

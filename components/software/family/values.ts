@@ -4,7 +4,7 @@ import { label, taint } from "../../config/labels";
 import { isRange } from "../../config/ranges";
 import { address, dnsName, mode } from "../../config/values";
 import { readBoolean, readInteger } from "../../config/words";
-import { allFlags, type Kind } from "./flags";
+import type { Kind } from "./flags";
 
 const systemFolders = [
   /^\/(home(\/[^/]+)?|media|mnt|opt|root|srv|usr(\/local)?|var(\/(cache|lib|lib\/rancher|local|log))?)?$/,
@@ -31,10 +31,11 @@ const kubeletArgument = z.string().refine((text) => {
 }, "must give root-dir a plain absolute path to a folder of its own, such as /srv/kubelet");
 
 const range = z.string().refine(isRange, "must be a range such as 10.42.0.0/16");
-const oneOf = (...words: string[]) => z.string().toLowerCase().pipe(z.enum(words));
+export const oneOf = (...words: string[]): z.ZodType<string, string> =>
+  z.string().toLowerCase().pipe(z.enum(words));
 
 /** k3s also takes several of these in one text, with commas between them. */
-const commaList = (item: z.ZodType<string, string>) =>
+export const commaList = (item: z.ZodType<string, string>): z.ZodType<string[]> =>
   z.preprocess(
     (value) =>
       [value].flat().flatMap((each): unknown[] =>
@@ -49,7 +50,7 @@ const commaList = (item: z.ZodType<string, string>) =>
   );
 const list = (item: z.ZodType<string, string>) => z.preprocess((value) => [value].flat(), z.array(item));
 
-type Value = z.ZodType<string | number | boolean | (string | number | boolean)[]>;
+export type Value = z.ZodType<string | number | boolean | (string | number | boolean)[]>;
 
 const byKind: Record<Kind, Value> = {
   text: z.string(),
@@ -88,7 +89,6 @@ const unknown = z.union([z.string(), z.boolean(), z.int()]);
 const unknownValue = z.union([unknown, z.array(unknown)], "must be in quotes: YAML turns 1.30 into 1.3");
 
 /** What a flag's value must be, and its one spelling. */
-export function valueOf(flag: string): Value {
-  const kind = allFlags.get(flag);
+export function valueOf(flag: string, kind?: Kind): Value {
   return byFlag.get(flag) ?? (kind ? byKind[kind] : unknownValue);
 }

@@ -8,10 +8,11 @@ import { describe } from "../../model/describe";
 import { list, readFacts, text } from "../../model/facts";
 import type { Feature } from "../../model/feature";
 import type { ReachableNode, Situation } from "../../model/situation";
-import { formatConfig, listOf, nodeConfig, overlay } from "./config";
-import { credentialKeys } from "./files";
-import { allFlags, shortFlags } from "./flags";
-import { fixed } from "./lifetime";
+import { formatConfig, listOf, nodeConfig, overlay } from "../family/config";
+import { credentialKeys } from "../family/files";
+import { k3sFlags, kindOf, shortFlags } from "../family/flags";
+import { fixed } from "../family/lifetime";
+import { ownFixed } from "./lifetime";
 
 /** What `survey_installation` says of a k3s that Bramble did not install. */
 const facts = {
@@ -36,7 +37,7 @@ function installedConfig(command: string, files: YamlDocument[]): NativeConfig {
     const [, typed, inline] = /^--?([^=]+)(?:=(.*))?$/.exec(word) ?? [];
     if (!typed || (words[index - 1]?.endsWith("-arg") && words[index - 1]?.startsWith("-"))) return;
     const flag = shortFlags.get(typed) ?? typed;
-    const kind = allFlags.get(flag);
+    const kind = kindOf(k3sFlags, flag);
     const value = inline ?? (kind === "switch" ? "true" : (words[index + 1] ?? "true"));
     config = overlay(config, { [kind === "list" ? `${flag}+` : flag]: value });
   });
@@ -70,8 +71,8 @@ function checkFlags(node: ReachableNode, { spec }: Situation, installed: NativeC
     ];
   }
   const asInstalled = { ...spec, network: {}, serverConfig: installed, agentConfig: installed };
-  const was = fixed(asInstalled, { ...node, config: {} });
-  return Object.entries(fixed(spec, node))
+  const was = fixed({ fixed: ownFixed }, asInstalled, { ...node, config: {} });
+  return Object.entries(fixed({ fixed: ownFixed }, spec, node))
     .filter(([key, value]) => node.report.data !== "agent" && was[key] !== value)
     .map(([key]) =>
       refusal({

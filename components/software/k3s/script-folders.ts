@@ -1,1 +1,1 @@
-export const scriptFolders = ["k3s"];
+export const scriptFolders = ["k3s", "family"];

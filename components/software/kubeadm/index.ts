@@ -81,6 +81,7 @@ export const kubeadm: Distribution = {
   checkUpgrade: () => [],
   drainsServers: true,
   bringsCni: false,
+  cnis: ["calico", "none"],
   ingress: () => ({ served: false }),
   healthPath: "/readyz",
   tokenPaths: { server: tokenPath },

@@ -1,11 +1,11 @@
 #!/bin/bash
-# Starts k3s for systemd. k3s founds a cluster whenever it is told to, or told nothing, on a blank disk;
-# so this is the one place that says --cluster-init, and it uses the permit up.
+# Starts k3s or RKE2 for systemd. On a blank disk, either founds a cluster unless it is told of a server to join.
+# So this is the one place that starts it that way, and it uses the permit up.
 mapfile -d '' -t environment < <(env -0)
 source "${0%/*}/../lib.sh"
 load_bundle "${0%/*}/.."
 
-[[ $1 == "$ROLE" ]] || fail "This node's role is $ROLE, so k3s $1 does not start."
+[[ $1 == "$ROLE" ]] || fail "This node's role is $ROLE, so $PROGRAM $1 does not start."
 mapfile -t arguments < <(extra_arguments)
 refuse_founding_arguments < <(extra_arguments)
 join=$(setting "$STATE/join" JOIN_ADDRESS)
@@ -13,15 +13,16 @@ data=$(cluster_data)
 
 # k3s would take a part of a cluster's data for the whole.
 if [[ -d $DATA_DIR/server/db/etcd/member/wal && $data != etcd ]]; then
-  fail "k3s does not start: its first start, or a restore, has not finished." "Run \`pulumi up\`."
+  fail "$PROGRAM does not start: its first start, or a restore, has not finished." "Run \`pulumi up\`."
 fi
 
 if [[ $ROLE == server && $data == @(none|sqlite) ]] && grep -qsx found "$PERMIT" && rm "$PERMIT"; then
-  arguments+=(--cluster-init)
+  arguments+=(${FOUNDING_FLAG:+"$FOUNDING_FLAG"})
 elif [[ -n $join && $data != sqlite ]]; then
-  arguments+=(--server "$(server_url "$join")")
-elif [[ $ROLE == agent || ! -d $DATA_DIR/server/db/etcd/member/wal ]]; then
-  fail "k3s does not start: this node has no data, no permit to found a cluster and no server to join." \
+  arguments+=(--server "$(supervisor_url "$join")")
+elif [[ $ROLE == agent || ! -d $DATA_DIR/server/db/etcd/member/wal || -e $DATA_DIR/server/db/etcd/tombstone ]]; then
+  # The tombstone is left by a member that etcd has removed. The program would set its data aside, and start blank.
+  fail "$PROGRAM does not start: this node has no data, no permit to found a cluster and no server to join." \
     "Run \`pulumi up\`."
 fi
 
@@ -37,4 +38,4 @@ write_output "$RUN/started-with" 600 start_fingerprint
 mapfile -t exported < <(compgen -e)
 export -n "${exported[@]}"
 export "${environment[@]}"
-exec "$K3S" "$ROLE" "${arguments[@]}"
+exec "$BINARY" "$ROLE" "${arguments[@]}"

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Requests to k3s servers.
 
-cluster_kubectl() { "$K3S" kubectl --kubeconfig "$ETC/k3s.yaml" --cache-dir "$RUN/kube-cache" "$@"; }
+cluster_kubectl() { run_kubectl --kubeconfig "$ETC/$PROGRAM.yaml" --cache-dir "$RUN/kube-cache" "$@"; }
 
 # api_ready [ADDRESS]: that server, or this one, serves the API and reaches a quorum of etcd.
 api_ready() {

@@ -34,7 +34,7 @@ start_fingerprint() {
   mapfile -t files < <(listed_files restart && printf '%s\n' "$ETC"/config.yaml.d/*.y{a,}ml | grep -vxFf <(listed_files live))
   {
     # The complaint about a missing file counts as its content.
-    cat "$K3S" "${files[@]}" 2>&1 || true
+    cat "$BINARY" "${files[@]}" 2>&1 || true
     extra_arguments
   } | digest
 }

@@ -84,7 +84,7 @@ clear_attempt() {
     rm "$STATE/restoring"
   fi
   is_attempt_unfinished || return 0
-  stop_units k3s.service
+  stop_units "$SERVER_UNIT"
   # k3s may have finished just before it stopped.
   is_attempt_unfinished || return 0
 

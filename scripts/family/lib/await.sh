@@ -6,7 +6,7 @@ service_property() { systemctl show -p "$1" --value "$(cluster_unit)"; }
 # Starts or restarts k3s, without waiting for it.
 start_k3s() {
   require_spare
-  if cluster_running; then doing "restarting k3s"; else doing "starting k3s"; fi
+  if cluster_running; then doing "restarting $PROGRAM"; else doing "starting $PROGRAM"; fi
   systemctl stop "$(cluster_unit)"
   rm -f "$TRIED_TOKEN"
   forget_failures "$(cluster_unit)"
@@ -46,18 +46,18 @@ stop_if_hopeless() {
   refusals=$(journalctl "_SYSTEMD_INVOCATION_ID=$(service_property InvocationID)" --since "@$began" --output cat --quiet |
     sed -nE '/retrieve (agent )?configuration/p')
   if was_refused 2 '401 Unauthorized|not authorized'; then
-    give_up "The server at $LEADER_IP:6443 refused this node's token." \
+    give_up "The server at $LEADER_IP:$JOIN_PORT refused this node's token." \
       "Remove any token set in $ETC/config.yaml.d or $RUN/K3S_*_ARGS, and run \`pulumi up\` again."
   fi
   if unattended; then return; fi
   if was_refused 3 'Node password rejected'; then
     give_up "The cluster knows $NODE_NAME by another password than the one in $NODE_PASSWORD." \
-      "If no other host has that name, run \`kubectl delete secret --namespace kube-system $NODE_NAME.node-password.k3s\`, then \`pulumi up\` again."
+      "If no other host has that name, run \`kubectl delete secret --namespace kube-system $NODE_NAME.node-password.$PROGRAM\`, then \`pulumi up\` again."
   fi
   if was_refused 3 'snapshotter cannot be enabled'; then
-    give_up "k3s cannot keep images on the filesystem of $DATA_DIR." \
+    give_up "$PROGRAM cannot keep images on the filesystem of $DATA_DIR." \
       "Give the node a \`dataDisk\`, or another \`snapshotter\` in its config, and run \`pulumi up\` again."
   fi
   # During a change of the token, a start may fail for each one that the launcher tries.
-  (($(service_property NRestarts) < restarts + 3 + $(setting "$CHANGING_TOKENS" server | wc -l))) || give_up "k3s keeps exiting."
+  (($(service_property NRestarts) < restarts + 3 + $(setting "$CHANGING_TOKENS" server | wc -l))) || give_up "$PROGRAM keeps exiting."
 }

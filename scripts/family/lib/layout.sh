@@ -1,26 +1,29 @@
 # shellcheck shell=bash
 # Where k3s keeps things, and what a host holds of it.
 
-export K3S=/usr/local/bin/k3s ETC=/etc/rancher/k3s DEFAULT_DATA_DIR=/var/lib/rancher/k3s
+export ETC=/etc/rancher/$PROGRAM DEFAULT_DATA_DIR=/var/lib/rancher/$PROGRAM
 export NODE_CONFIG=$ETC/config.yaml.d/10-bramble-address.yaml NODE_PASSWORD=/etc/rancher/node/password
 # In the data folder.
 export DEFAULT_SNAPSHOTS=server/db/snapshots
 
 cluster_unit() {
-  if [[ $ROLE == server ]]; then echo k3s.service; else echo k3s-agent.service; fi
+  if [[ $ROLE == server ]]; then echo "$SERVER_UNIT"; else echo "$AGENT_UNIT"; fi
 }
 
-cluster_installed() { [[ -e /etc/systemd/system/k3s.service || -e /etc/systemd/system/k3s-agent.service ]]; }
+cluster_installed() {
+  local file
+  for file in {/etc,/usr/local/lib}/systemd/system/{"$SERVER_UNIT","$AGENT_UNIT"}; do
+    if [[ -e $file ]]; then return; fi
+  done
+  return 1
+}
 
 # Whether k3s has a process, even one that is still starting.
 cluster_running() {
-  [[ $(systemctl show -p MainPID --value k3s.service k3s-agent.service) == *[1-9]* ]]
+  [[ $(systemctl show -p MainPID --value "$SERVER_UNIT" "$AGENT_UNIT") == *[1-9]* ]]
 }
 
-# What k3s makes in its data folder, beside volumes.
-cluster_folders() { printf '%s\n' agent data server; }
-
-program_folder() { echo "${K3S%/*}"; }
+program_folder() { echo "${BINARY%/*}"; }
 
 # image_folder DATA_FOLDER: where containers' layers are stacked.
 image_folder() { echo "$1/agent/containerd"; }
@@ -80,11 +83,11 @@ drift_cluster() {
   folder=$(release_folder)
   cluster_running || echo "$(cluster_unit) is not running"
   is_enabled "$(cluster_unit)" || echo "$(cluster_unit) is not enabled"
-  [[ -f $K3S && $(digest <"$K3S") == "$(text_of "$folder/.verified")" ]] || echo "$K3S was changed"
+  [[ -f $BINARY && $(digest <"$BINARY") == "$(text_of "$folder/.verified")" ]] || echo "$BINARY was changed"
   [[ -f $folder/$(release_binary) ]] || echo "$folder was changed"
 }
 
-admin_kubeconfig() { cat "$ETC/k3s.yaml"; }
+admin_kubeconfig() { cat "$ETC/$PROGRAM.yaml"; }
 
 # Only agents are drained for an upgrade. A server's containers keep running through it.
 must_be_drained() { [[ $ROLE == agent && -e $ACTIVE && $(setting "$ACTIVE/settings" VERSION) != "$VERSION" ]]; }

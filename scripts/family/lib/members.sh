@@ -6,10 +6,10 @@ etcd_folder() { echo "$DATA_DIR/server/db/etcd"; }
 # As JSON. Fails if this server does not say.
 etcd_members() {
   http_request --fail --cacert "$DATA_DIR/server/tls/server-ca.crt" \
-    --header @<(credentials server "$DATA_DIR/server/token") "$(server_url 127.0.0.1)/db/info"
+    --header @<(credentials server "$DATA_DIR/server/token") "$(supervisor_url 127.0.0.1)/db/info"
 }
 
-member_answers() { http_request --fail --insecure --output /dev/null "$(server_url "$1")/ping"; }
+member_answers() { http_request --fail --insecure --output /dev/null "$(supervisor_url "$1")/ping"; }
 
 member_works() { api_ready "$1"; }
 
@@ -17,30 +17,33 @@ member_works() { api_ready "$1"; }
 # running, because in a cluster of two the other could not vote it out alone. If the member never registered a Node,
 # this creates one to annotate.
 remove_member() {
-  local registered prefix=etcd.k3s.cattle.io
+  local registered marked prefix=etcd.$PROGRAM.cattle.io
   member_is_gone "$3" && return
   # k3s cannot remove a member that has never started, and so has no name. It has no vote either: a server that joins
   # from its address takes its place, or else k3s drops it after 5 minutes.
   [[ -n $2 ]] || return 0
-  registered=$(cluster_kubectl get node "$1" --ignore-not-found --output name)
+  marked=$(removal_node "$1")
+  registered=$(cluster_kubectl get node "$marked" --ignore-not-found --output name)
   [[ -n $registered ]] ||
-    printf '{"apiVersion":"v1","kind":"Node","metadata":{"name":"%s"}}' "$1" | cluster_kubectl create --filename -
-  cluster_kubectl label node "$1" --overwrite node-role.kubernetes.io/etcd=true
-  cluster_kubectl annotate node "$1" --overwrite "$prefix/node-name=$2" "$prefix/node-address=$3" \
+    printf '{"apiVersion":"v1","kind":"Node","metadata":{"name":"%s"}}' "$marked" | cluster_kubectl create --filename -
+  cluster_kubectl label node "$marked" --overwrite node-role.kubernetes.io/etcd=true
+  cluster_kubectl annotate node "$marked" --overwrite "$prefix/node-name=$2" "$prefix/node-address=$3" \
     "$prefix/removed-node-name-" "$prefix/remove=true"
   { await "etcd to let $1 go" 120 member_is_gone "$3" && await "its API" 60 api_ready; } ||
     fail "etcd did not let $1 go within 2 minutes." \
-      "See \`journalctl -u k3s\` on the servers, then run \`pulumi up\` again."
+      "See \`journalctl -u ${SERVER_UNIT%.service}\` on the servers, then run \`pulumi up\` again."
 }
 
 # k3s would delete the node's password too, but only later. A host that returned before then would be turned away.
 forget_node() {
-  cluster_kubectl delete node "$1" --ignore-not-found --timeout=120s
+  local -a nodes
+  mapfile -t nodes < <(printf '%s\n' "$1" "$(removal_node "$1")" | uniq)
+  cluster_kubectl delete node "${nodes[@]}" --ignore-not-found --timeout=120s
   forget_password "$1"
 }
 
 forget_password() {
-  cluster_kubectl delete secret --namespace kube-system "$1.node-password.k3s" --ignore-not-found
+  cluster_kubectl delete secret --namespace kube-system "$1.node-password.$PROGRAM" --ignore-not-found
 }
 
 # A server that becomes an agent must not keep the cluster's keys. One that stays a server has its data set aside and
@@ -48,7 +51,7 @@ forget_password() {
 drop_datastore() {
   local server=$DATA_DIR/server
   if [[ $ROLE == agent ]]; then
-    rm -f "$ETC/k3s.yaml"
+    rm -f "$ETC/$PROGRAM.yaml"
     strip_backup_of_keys
     remove_folder "$server" "$server/db/snapshots" "${SNAPSHOT_DIR:-$server/db/snapshots}"
   else

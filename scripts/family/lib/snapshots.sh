@@ -15,7 +15,7 @@ drift_snapshot_folder() {
 }
 
 # save_snapshot NAME [FLAG...]: leaves what k3s said in `said`.
-save_snapshot() { said=$("$K3S" etcd-snapshot save --data-dir "$DATA_DIR" --name "$@" 2>&1); }
+save_snapshot() { said=$("$BINARY" etcd-snapshot save --data-dir "$DATA_DIR" --name "$@" 2>&1); }
 
 # take_snapshot PREFIX [plain]: prints the file's path.
 take_snapshot() {
@@ -25,16 +25,16 @@ take_snapshot() {
   began=$(($(date +%s) - 1))
   make_snapshot_folder
   if [[ ${2:-} == plain ]]; then
-    save_snapshot "$name" --etcd-s3=false --etcd-snapshot-compress=false || said+=$'\n'"k3s failed."
+    save_snapshot "$name" --etcd-s3=false --etcd-snapshot-compress=false || said+=$'\n'"$PROGRAM failed."
   # While S3 does not work, k3s refuses to save a local snapshot too.
   elif ! save_snapshot "$name" && [[ $said == *S3* ]]; then
     note "S3 does not work, so this snapshot is not uploaded: $(tail -n 1 <<<"$said" | redact)" >&2
-    save_snapshot "$name" --etcd-s3=false || said+=$'\n'"k3s failed without S3 too."
+    save_snapshot "$name" --etcd-s3=false || said+=$'\n'"$PROGRAM failed without S3 too."
   fi
   # Look for the file, because k3s reports success even for a snapshot that it could not write.
   for file in "$folder/$name"-*; do
     [[ $file == *.part || ! -s $file ]] || { echo "$file" && return; }
   done
-  fail "k3s saved no snapshot in $folder." ${said:+"$(telling_lines <<<"$said")"} "$(log_excerpt k3s.service "$began")" \
+  fail "$PROGRAM saved no snapshot in $folder." ${said:+"$(telling_lines <<<"$said")"} "$(log_excerpt "$SERVER_UNIT" "$began")" \
     "Check that the folder can be written and has room, and try again."
 }

@@ -1,24 +1,20 @@
 # shellcheck shell=bash
 # Stopping k3s with its containers, and taking it off the host.
 
-# k3s uses its own iptables on a host that has none, such as Raspberry Pi OS, or with prefer-bundled-bin.
-# With another data-dir, it still runs the programs in the default one if it finds them there.
-remove_rules_with_bundled_tools() {
-  local bin
-  for bin in {"${DATA_DIR:-$DEFAULT_DATA_DIR}","$DEFAULT_DATA_DIR"}/data/current/bin; do
-    if [[ -d $bin ]]; then PATH=$bin/aux:$PATH:$bin remove_packet_rules flannel; fi
-  done
-}
-
 stop_containers() {
-  stop_units k3s.service k3s-agent.service
+  stop_units "$SERVER_UNIT" "$AGENT_UNIT"
   kill_containers /run/k3s/containerd/containerd.sock /run/k3s "${KUBELET_DIR:-/var/lib/kubelet}"
-  remove_pod_network flannel flannel.1 flannel-v6.1 flannel-wg flannel-wg-v6
-  remove_rules_with_bundled_tools
-  rm -rf /var/lib/cni/{networks/cbr0,flannel,results}
+  remove_own_network
 }
 
-disable_cluster() { disable_units k3s-manifests.{path,service} k3s.service k3s-agent.service; }
+disable_cluster() { disable_units k3s-manifests.{path,service} "$SERVER_UNIT" "$AGENT_UNIT"; }
+
+# Deletes the keys and tokens from the backup that an adoption made, on a host that stops being a server while its
+# cluster lives on. The backup's copy of the datastore stays.
+strip_backup_of_keys() {
+  local backup=${DATA_DIR:-$DEFAULT_DATA_DIR}/before-bramble
+  remove_except "$backup" "$backup/server/db"
+}
 
 # Only k3s's own folders go: a data-dir may be the top of a disk that holds other things.
 remove_data() {
@@ -57,21 +53,19 @@ remove_data() {
     if [[ ${KEEP_TOKEN:-true} == true ]]; then keep_earlier_tokens "$data/server/db/snapshots-earlier-tokens"; fi
     kept+=("$data/server/db/snapshots-earlier-tokens")
   fi
-  for folder in agent data server; do remove_folder "$data/$folder" "${kept[@]}"; done
+  for folder in $(cluster_folders); do remove_folder "$data/$folder" "${kept[@]}"; done
   remove_if_empty "$data/storage" "$data" "${DEFAULT_DATA_DIR%/*}"
 }
 
 uninstall_cluster() {
-  local tool folder
+  local folder
   disable_cluster
   stop_containers
+  remove_tools
   remove_data
   for folder in "${KUBELET_DIR:-/var/lib/kubelet}" /run/k3s /run/flannel "$ETC" /etc/rancher/node; do
     remove_folder "$folder"
   done
   remove_if_empty /etc/rancher /etc/k3s-manifests
-  for tool in /usr/local/bin/{kubectl,crictl,ctr}; do
-    if [[ -L $tool && $tool -ef $K3S ]]; then rm "$tool"; fi
-  done
-  rm -f "$K3S" /usr/local/bin/k3s{-killall,-uninstall,-agent-uninstall}.sh /etc/systemd/system/k3s{,-agent}.service{,.env}
+  rm -f "$BINARY"{,-killall.sh,-uninstall.sh,-agent-uninstall.sh} /etc/systemd/system/{"$SERVER_UNIT","$AGENT_UNIT"}{,.env}
 }

@@ -15,16 +15,6 @@ vip_probe() {
     "--cert $VIP_RUN/client-certificate --key $VIP_RUN/client-key https://127.0.0.1:6443/readyz"
 }
 
-# flannel picks one of its interface's addresses each time k3s starts, whatever node-ip says, and prefers a
-# permanent one, such as the floating address, to a leased one. It writes this file once it has picked.
-ready_for_vip() { [[ /run/flannel/subnet.env -nt $RUN/started-with ]] || flannel_is_off; }
-
-# k3s is asked, since the setting may also come from a drop-in or a flag.
-flannel_is_off() {
-  [[ $(http_request --fail --cacert "$DATA_DIR/server/tls/server-ca.crt" --header @<(credentials node "$DATA_DIR/server/agent-token") \
-    "$(server_url 127.0.0.1)/v1-k3s/config") == *'"FlannelBackend":"none"'* ]]
-}
-
 # The address at which the other nodes reach this one's pods. Fails if the API does not answer.
 pod_network_address() {
   local node

@@ -7,7 +7,7 @@ download() {
   local url=$RELEASE_URL/${VERSION//+/%2B}/$1
   fetch_url "$url" "$1" ||
     fail "Could not download $url." \
-      "Check that \`version\` names a k3s release and that the host can reach it${HTTP_PROXY:+ through \`proxy\`}, or set \`artifacts\`."
+      "Check that \`version\` names a release of $PROGRAM and that the host can reach it${HTTP_PROXY:+ through \`proxy\`}, or set \`artifacts\`."
 }
 
 verify() {
@@ -23,30 +23,35 @@ verify() {
 # Every server must know a new token before the first of them uses it.
 expect_new_tokens
 
-[[ -n $(release_architecture) ]] || fail "k3s has no release for $(uname -m)." "Use an arm64, armv7 or x86-64 host."
+[[ -n $(release_architecture) ]] || fail "$PROGRAM has no release for $(uname -m)." "Use an arm64 or x86-64 host with a 64-bit system."
 mkdir -p "$(release_folder)"
 cd "$(release_folder)" || exit
-binary=$(release_binary)
+binary=$(release_binary) package=$(release_package)
 [[ ! -f .verified ]] || [[ $(digest <"$binary") != "$(<.verified)" ]] || exit 0
 
 if [[ $RELEASE_SOURCE == artifacts ]]; then
   remedy="Put the files of $VERSION in \`artifacts\` again, and run \`pulumi up\`."
-  [[ -f $binary && -f $(release_checksums) ]] || fail "The files in \`artifacts\` have not come yet." "$remedy"
+  [[ -f $package && -f $(release_checksums) ]] || fail "The files in \`artifacts\` have not come yet." "$remedy"
 else
   remedy="Run \`pulumi up\` to download it again; if that fails too, distrust $RELEASE_URL."
-  doing "downloading k3s $VERSION"
+  doing "downloading $PROGRAM $VERSION"
   use_proxy
   download "$(release_checksums)"
-  download "$binary"
+  download "$package"
+  for images in $(images_to_download); do
+    doing "downloading $images"
+    download "$images"
+  done
 fi
 
-verify "$binary"
+verify "$package"
 for images in $(release_images); do
   if [[ -f $images ]]; then verify "$images"; fi
 done
+unpack_release
 chmod 755 "$binary"
 # A program that does not run says why on standard error, and leaves `its_version` empty.
 read -r _ _ its_version _ < <("./$binary" --version) || true
-[[ $its_version == "$VERSION" ]] || fail "$binary is k3s ${its_version:-of no version that runs here}, but \`version\` is $VERSION." "$remedy"
+[[ $its_version == "$VERSION" ]] || fail "$binary is $PROGRAM ${its_version:-of no version that runs here}, but \`version\` is $VERSION." "$remedy"
 sync -f .
 write_output "$PWD/.verified" 600 digest <"$binary"

@@ -31,7 +31,7 @@ accepts_us() {
   # A name may also stand for addresses that the cluster does not use.
   is_address "$1" || [[ $NODE_IP == *:* ]] || family=--ipv4
   if ! join_address=$(SHOW_ERRORS=true http_request --fail --insecure ${family:+"$family"} --output "$ca_file" --write-out '%{remote_ip}' \
-    "$(server_url "$1")/cacerts" 2>"$RUN/find.log"); then
+    "$(supervisor_url "$1")/cacerts" 2>"$RUN/find.log"); then
     why_not[$1]="does not answer: $(sed -n '1s/^curl: ([0-9]*) //p' "$RUN/find.log")"
     return 1
   fi
@@ -40,7 +40,7 @@ accepts_us() {
   # The name "localhost" is in every server's certificate, whatever this node calls the server.
   status=$(http_request --cacert "$ca_file" --connect-to "::$(url_host "$join_address"):" --output /dev/null \
     --write-out '%{http_code}' --header @<(credentials "$user" "$BUNDLE/root$ETC/$ROLE-token") \
-    "$(server_url localhost)/v1-k3s/$route") || { why_not[$1]="stopped answering" && return 1; }
+    "$(supervisor_url localhost)/v1-$PROGRAM/$route") || { why_not[$1]="stopped answering" && return 1; }
   [[ $status != 401 ]] || refuser=$1
   why_not[$1]="is not ready (HTTP $status)"
   [[ $status == 200 ]]
@@ -52,7 +52,7 @@ find_server() {
     if accepts_us "$server"; then return; fi
   done
   # While a token is being replaced, one server may refuse what another takes.
-  [[ -z $refuser ]] || $joined || fail "The server at $refuser:6443 refused this node's $ROLE token." \
+  [[ -z $refuser ]] || $joined || fail "The server at $refuser:$JOIN_PORT refused this node's $ROLE token." \
     "Set the cluster's own token in the stack config, and run \`pulumi up\` again."
   join_address=
   for server in "${others[@]}"; do missing+="${missing:+; }$server ${why_not[$server]}"; done
@@ -79,8 +79,8 @@ else
   patience=$READY_SECONDS
   if unattended; then patience=0; fi
   await "a server to join" "$patience" find_server || fail "There is no server to join." \
-    "$(for server in "${!why_not[@]}"; do echo "  $server:6443 ${why_not[$server]}."; done)" \
-    "Check that this host can reach port 6443 of the servers, and run \`pulumi up\` again."
+    "$(for server in "${!why_not[@]}"; do echo "  $server:$JOIN_PORT ${why_not[$server]}."; done)" \
+    "Check that this host can reach port $JOIN_PORT of the servers, and run \`pulumi up\` again."
   [[ $ROLE == agent ]] || begin_attempt join
 fi
 

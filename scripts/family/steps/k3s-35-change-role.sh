@@ -12,9 +12,9 @@ disable_units k3s-manifests.path
 
 # A k3s server that was started on an agent has made a cluster of its own, and replaced the agent's certificates.
 if is_installed_by_bramble && [[ $(cluster_data) == sqlite ]]; then
-  stop_units k3s-agent.service
+  stop_units "$AGENT_UNIT"
   remove_agent_credentials
   aside=$DATA_DIR/server-set-aside-$(date -u +%Y%m%dT%H%M%SZ)
   mv "$DATA_DIR/server" "$aside"
-  echo "The data of the k3s server that ran on this agent is now in $aside."
+  echo "The data of the $PROGRAM server that ran on this agent is now in $aside."
 fi

@@ -10,15 +10,14 @@ address_config() {
 }
 
 install_release() {
-  local folder images tool
+  local folder images
   folder=$(release_folder)
-  if ! same_content "$folder/$(release_binary)" "$K3S"; then
-    doing "installing k3s $VERSION"
-    write_file "$K3S" 755 <"$folder/$(release_binary)"
+  if ! same_content "$folder/$(release_binary)" "$BINARY"; then
+    doing "installing $PROGRAM $VERSION"
+    write_file "$BINARY" 755 <"$folder/$(release_binary)"
   fi
-  for tool in kubectl crictl ctr; do
-    has "$tool" || ln -sf k3s "/usr/local/bin/$tool"
-  done
+  link_tools
+  cd "$folder" || exit
   for images in $(release_images); do
     if [[ -f $folder/$images && ! $folder/$images -ot $DATA_DIR/agent/images/$images ]]; then
       doing "installing $images"

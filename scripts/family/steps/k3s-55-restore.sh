@@ -7,11 +7,13 @@ log=$RUN/reset.log
 # A blank host must be given the token itself: k3s does not count a token file here.
 reset_with() {
   local status=0
+  local -x "${PROGRAM^^}_TOKEN=$1"
   (umask 077 && : >"$log")
   write_file "$RUN/reset-token" <<<"$1"
-  K3S_TOKEN=$1 timeout --foreground -k 10 "$READY_SECONDS" "$K3S" server --cluster-reset --token-file "$RUN/reset-token" "${@:2}" &>"$log" ||
+  timeout --foreground -k 10 "$READY_SECONDS" "$BINARY" server --cluster-reset --token-file "$RUN/reset-token" "${@:2}" &>"$log" ||
     status=$?
   rm "$RUN/reset-token"
+  stop_control_plane
   ((status != 124)) || echo "It had not finished after timeouts.readySeconds ($READY_SECONDS)." >>"$log"
   ((status == 0))
 }
@@ -36,12 +38,12 @@ restore() {
   [[ $(attempt_in "$DATA_DIR") == restore ]] || fail "The host is no longer blank, so nothing was restored." "Run \`pulumi up\` again."
   write_file "$STATE/stale-password" </dev/null
   if ! reset "$snapshot" "--cluster-reset-restore-path=$snapshot" --etcd-s3=false; then
-    remedy="Check that restore.snapshot names a whole snapshot, or mend what k3s names. Then run \`pulumi up\` again."
+    remedy="Check that restore.snapshot names a whole snapshot, or mend what $PROGRAM names. Then run \`pulumi up\` again."
     if grep -qF 'different token' "$log"; then remedy="A snapshot opens only with its own cluster's token. $TOKENS_REMEDY"; fi
     if grep -qF timeouts.readySeconds "$log"; then remedy="If the host is only slow, raise timeouts.readySeconds, and run \`pulumi up\` again."; fi
     clear_attempt >/dev/null
     rm "$STATE/stale-password"
-    fail "k3s could not restore the snapshot:" "$(telling_lines <"$log")" "$remedy"
+    fail "$PROGRAM could not restore the snapshot:" "$(telling_lines <"$log")" "$remedy"
   fi
   # Nothing shows which agent token the snapshot has, or which key for Secrets.
   add_lines "$CHANGING_TOKENS" "server=$(wanted_token server)"
@@ -63,6 +65,6 @@ else
   doing "making this server the only member of etcd"
   # k3s refuses a second reset until it has run in between.
   rm -f "$DATA_DIR/server/db/reset-flag"
-  reset "$(etcd_database)" || fail "k3s could not reset etcd:" "$(telling_lines <"$log")" "Mend the cause, and run \`pulumi up\` again."
+  reset "$(etcd_database)" || fail "$PROGRAM could not reset etcd:" "$(telling_lines <"$log")" "Mend the cause, and run \`pulumi up\` again."
   record_reset
 fi

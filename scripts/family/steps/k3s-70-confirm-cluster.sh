@@ -28,8 +28,8 @@ if [[ ! -s $record ]]; then
   fi
 fi
 
-[[ -z $expected || $id == "$expected" ]] || fail "k3s runs, but in another cluster than this stack's." \
-  "Run $(echo /usr/local/bin/k3s*-uninstall.sh) on the host, then \`pulumi up\` again."
+[[ -z $expected || $id == "$expected" ]] || fail "$PROGRAM runs, but in another cluster than this stack's." \
+  "Run $(echo "$BINARY"*-uninstall.sh) on the host, then \`pulumi up\` again."
 
 [[ ! -s $record ]] || exit 0
 if [[ $ROLE == server && -z $stored ]]; then with_api store_id; fi

@@ -11,24 +11,6 @@ foreign_units() {
   for unit in "${stopped[@]}"; do echo "$unit"; done
 }
 
-# Once Bramble has installed its files, the config is its own, and a unit that it did not install counts as drift.
-is_installed_by_bramble() { [[ -e $STATE/installed ]]; }
-
-# The unit of the role that this node does not have.
-other_unit() {
-  if [[ $ROLE == server ]]; then echo k3s-agent.service; else echo k3s.service; fi
-}
-
-drift_other_unit() {
-  local unit
-  unit=$(other_unit)
-  if is_enabled "$unit"; then
-    echo "$unit is enabled, although this node's role is $ROLE"
-  elif [[ $(systemctl show -p ActiveState --value "$unit") == activ* ]]; then
-    echo "$unit runs, although this node's role is $ROLE"
-  fi
-}
-
 is_foreign_installation() { [[ -n $(foreign_units) && -x $K3S ]] && ! is_installed_by_bramble; }
 
 foreign_version() { ! is_foreign_installation || "$K3S" --version | sed -n '1s/^k3s version \([^ ]*\).*/\1/p'; }
@@ -48,11 +30,4 @@ survey_installation() {
   fi
   fact installedName "$name"
   fact installedCommand "$command"
-}
-
-# Deletes the keys and tokens from the backup that an adoption made, on a host that stops being a server while its
-# cluster lives on. The backup's copy of the datastore stays.
-strip_backup_of_keys() {
-  local backup=${DATA_DIR:-$DEFAULT_DATA_DIR}/before-bramble
-  remove_except "$backup" "$backup/server/db"
 }

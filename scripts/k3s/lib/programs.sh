@@ -20,3 +20,22 @@ remove_damaged_programs() {
 
 # Makes the next start check the programs again.
 distrust_programs() { rm -f "$DATA_DIR"/data/{current,previous}/bramble-checked; }
+
+# What k3s makes in its data folder, beside volumes.
+cluster_folders() { printf '%s\n' agent data server; }
+
+run_kubectl() { "$K3S" kubectl "$@"; }
+
+link_tools() {
+  local tool
+  for tool in kubectl crictl ctr; do
+    has "$tool" || ln -sf k3s "/usr/local/bin/$tool"
+  done
+}
+
+remove_tools() {
+  local tool
+  for tool in /usr/local/bin/{kubectl,crictl,ctr}; do
+    if [[ -L $tool && $tool -ef $K3S ]]; then rm "$tool"; fi
+  done
+}

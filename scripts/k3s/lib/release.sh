@@ -17,10 +17,12 @@ release_binary() {
   esac
 }
 
-release_checksums() { echo "sha256sum-$(release_architecture).txt"; }
+# The program comes as it is, and pulls its images.
+release_package() { release_binary; }
+
+unpack_release() { :; }
+
+images_to_download() { :; }
 
 # In order of preference.
 release_images() { printf '%s\n' "k3s-airgap-images-$(release_architecture)".tar{.zst,.gz,}; }
-
-# An architecture with no release needs nothing.
-release_files() { [[ -z $(release_architecture) ]] || printf '%s\n' "$(release_checksums)" "$(release_binary)"; }

@@ -40,7 +40,7 @@ class DataFolder:
         self.device = path.stat().st_dev
 
     def founding_is_unfinished(self) -> bool:
-        """Whether k3s has yet to save the cluster's keys in etcd: see scripts/k3s/lib/attempt.sh."""
+        """Whether k3s has yet to save the cluster's keys in etcd: see scripts/family/lib/attempt.sh."""
         try:
             attempt = (self.path / "server/bramble-attempt").read_text()
         except FileNotFoundError:

@@ -48,7 +48,7 @@ export function hostIn(folder, config) {
     local: { steps: [], texts: {}, artifacts: [] },
   });
   const lib =
-    library(["k3s"])
+    library(["k3s", "family"])
       .replace("STATE=/var/lib/bramble", `STATE=${at("state")}`)
       .replace("RUN=/run/k3s-bootstrap", `RUN=${at("run")}`) + mocks(folder);
 

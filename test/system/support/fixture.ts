@@ -14,7 +14,7 @@ const prelude = fs.readFileSync(path.join(__dirname, "fixture-tree.sh"), "utf8")
 export async function putBundle(host, config = {}, folder = "/opt/bundle") {
   const spec = specOf({ nodes: entries("s1"), ...config });
   const { plain, secret } = renderBundle(spec, spec.nodes[0], materials);
-  const lines = Object.entries({ ...shippedFiles(["k3s"]), ...plain, ...secret }).map(
+  const lines = Object.entries({ ...shippedFiles(["k3s", "family"]), ...plain, ...secret }).map(
     ([name, text]) => `${folder}/${name} ${Buffer.from(text).toString("base64")}\n`,
   );
   const unpack = `while read -r file text; do mkdir -p "\${file%/*}"; base64 -d <<<"$text" >"$file"; done`;

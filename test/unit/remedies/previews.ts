@@ -100,6 +100,7 @@ export const previewCases = [
   ...machineCases,
   ["too-many-servers", onK3s, nodes(...range("s", 1, 16)), /Keep three or five, and make the others agents/, nodes(...range("s", 1, 5), ...range("a", 6, 16))],
   ["file-mode-needed", preview(k3s, { secretKeys: ["files"] }), twoFiles(), /Set mode: "0644"/, twoFiles("0644")],
+  ["cni-not-offered", onKubeadm, { cni: "cilium" }, /Set `cni: none`/, { cni: "none" }],
   ["kubeadm-needs-vip", onKubeadm, { api: {} }, /a free address on the servers' network/, { api: { vip: "192.0.2.9" } }],
   ["unfit-version", onKubeadm, { version: "v1.34" }, /like v1.34.3\./, { version: "v1.34.3" }],
   ["ipv6-range", onKubeadm, network("fd00:50::/56", "fd00:43::/112"), /one IPv4 range each/, network("10.50.0.0/16", "10.43.0.0/16")],

@@ -52,8 +52,8 @@ export const shortcuts = {
     surveyRequestFor: perNodeAndStack(real.surveyRequestFor),
   }),
   "features/ports": (real) => ({ portsOf: perSpecAndName(real.portsOf) }),
-  "software/k3s/lifetime": (real) => ({ fixed: perSpecAndName(real.fixed) }),
-  "software/k3s/network": (real) => ({ network: perObject(real.network) }),
+  "software/family/lifetime": (real) => ({ fixed: perSpecAndName(real.fixed) }),
+  "software/family/network": (real) => ({ network: perObject(real.network) }),
   "model/cluster-view": (real) => ({
     clusterView: memoised(real.clusterView, (reports) => {
       const report = reports.find(({ nodes, members }) => nodes && members);

@@ -8,7 +8,7 @@ import { visits } from "../../../components/remote/visits";
 import { useFolders } from "./files";
 
 const libraryIn = (folder) =>
-  `${library(["k3s"])}\nsync() { :; }\n`
+  `${library(["k3s", "family"])}\nsync() { :; }\n`
     .replace("STATE=/var/lib/bramble", `STATE=${folder}/state`)
     .replace("RUN=/run/k3s-bootstrap", `RUN=${folder}/run`);
 

@@ -27,7 +27,7 @@ record_first_key() {
 servers_agree_on_keys() {
   local stamp
   stamp=$(secrets_key_stamp)
-  said=$("$K3S" secrets-encrypt status --data-dir "$DATA_DIR" --output json 2>&1) &&
+  said=$("$BINARY" secrets-encrypt status --data-dir "$DATA_DIR" --output json 2>&1) &&
     [[ ${said//[[:space:]]/} == *"\"stage\":\"${stamp%-*}\""*'"hashmatch":true'* ]]
 }
 
@@ -36,14 +36,14 @@ stage_is_saved() {
   local stamp
   stamp=$(secrets_key_stamp)
   [[ $stamp == "$1"* && $(http_request --fail --cacert "$DATA_DIR/server/tls/server-ca.crt" \
-    --header @<(credentials server "$DATA_DIR/server/token") "$(server_url 127.0.0.1)/v1-k3s/server-bootstrap") == *"$(printf %s "$stamp" | base64 -w0)"* ]]
+    --header @<(credentials server "$DATA_DIR/server/token") "$(supervisor_url 127.0.0.1)/v1-$PROGRAM/server-bootstrap") == *"$(printf %s "$stamp" | base64 -w0)"* ]]
 }
 
 change_secrets_key() {
   local said began
   began=$(($(date +%s) - 1))
   await "the servers to agree on their keys" 120 servers_agree_on_keys ||
-    fail "k3s says that the servers do not agree on their keys for Secrets:" "$said" \
+    fail "$PROGRAM says that the servers do not agree on their keys for Secrets:" "$said" \
       "If it names a server that is gone, delete that Node with kubectl. Then run \`pulumi up\` again."
   touch --reference "$DATA_DIR/server/cred/encryption-config.json" "$KEYS_CHANGED"
   sync -f "$KEYS_CHANGED"
@@ -52,10 +52,10 @@ change_secrets_key() {
     rotate) doing "making the new key the one that encrypts" ;;
     reencrypt) doing "encrypting every Secret with the new key" ;;
   esac
-  said=$("$K3S" secrets-encrypt "$1" --data-dir "$DATA_DIR" 2>&1) ||
-    fail "\`k3s secrets-encrypt $1\` failed:" "$said" "$(log_excerpt k3s.service "$began" | redact)" "No Secret is lost. Run \`pulumi up\` again."
-  await "k3s to finish that" "$READY_SECONDS" stage_is_saved "$1" ||
-    fail "\`k3s secrets-encrypt $1\` had not finished after timeouts.readySeconds ($READY_SECONDS). No Secret is lost." \
+  said=$("$BINARY" secrets-encrypt "$1" --data-dir "$DATA_DIR" 2>&1) ||
+    fail "\`$PROGRAM secrets-encrypt $1\` failed:" "$said" "$(log_excerpt "$SERVER_UNIT" "$began" | redact)" "No Secret is lost. Run \`pulumi up\` again."
+  await "$PROGRAM to finish that" "$READY_SECONDS" stage_is_saved "$1" ||
+    fail "\`$PROGRAM secrets-encrypt $1\` had not finished after timeouts.readySeconds ($READY_SECONDS). No Secret is lost." \
       "See \`kubectl get events\`, or raise that timeout if there are thousands of Secrets. Then run \`pulumi up\` again."
 }
 

@@ -69,12 +69,12 @@ tokens_are_changing() { [[ $ROLE == server && -e $CHANGING_TOKENS ]] && is_activ
 ask_to_seal() {
   local agent new
   agent=$(wanted_token agent) new=$(wanted_token server)
-  write_lines "$DATA_DIR/server/cred/passwd" 600 "\"${agent//\"/\"\"}\",node,node,k3s:agent" "\"${1//\"/\"\"}\",server,server,k3s:server"
+  write_lines "$DATA_DIR/server/cred/passwd" 600 "\"${agent//\"/\"\"}\",node,node,$PROGRAM:agent" "\"${1//\"/\"\"}\",server,server,$PROGRAM:server"
   new=${new//\\/\\\\} && new=${new//\"/\\\"} && new=${new//$'\t'/\\t}
   # `k3s token rotate` makes the same request, but takes the new token only as an argument, which any user could read.
   SHOW_ERRORS=true http_request --fail --max-time 60 --request PUT --cacert "$DATA_DIR/server/tls/server-ca.crt" \
     --header @<(credentials server "$TRIED_TOKEN") --data-binary @<(printf '{"newToken":"%s"}' "$new") \
-    "$(server_url 127.0.0.1)/v1-k3s/token" &>"$RUN/seal.log"
+    "$(supervisor_url 127.0.0.1)/v1-$PROGRAM/token" &>"$RUN/seal.log"
 }
 
 # k3s refuses while etcd holds the keys under two tokens, as a power cut may leave it. Naming the other one removes that.
@@ -91,8 +91,8 @@ try_to_seal() {
 save_tokens() {
   local began
   began=$(($(date +%s) - 1))
-  await "etcd to take the tokens" 60 try_to_seal || fail "k3s did not save the new tokens: $(<"$RUN/seal.log")" \
-    "$(log_excerpt k3s.service "$began")" "The servers start with either token meanwhile. Run \`pulumi up\` again."
+  await "etcd to take the tokens" 60 try_to_seal || fail "$PROGRAM did not save the new tokens: $(<"$RUN/seal.log")" \
+    "$(log_excerpt "$SERVER_UNIT" "$began")" "The servers start with either token meanwhile. Run \`pulumi up\` again."
 }
 
 has_api() {
@@ -112,7 +112,7 @@ finish_token_change() {
     # It lets in the old token, and only that, for as long as it runs.
     start_k3s
     await_k3s "its API" has_api
-    not runs_with_other_token || fail "k3s did not start with the new server token." "Run \`pulumi up\` again."
+    not runs_with_other_token || fail "$PROGRAM did not start with the new server token." "Run \`pulumi up\` again."
   fi
   # Without that file, the server has joined afresh, or was not restarted because the edit was taken back.
   [[ ! -e $TRIED_TOKEN ]] || save_tokens

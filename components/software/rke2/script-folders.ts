@@ -1,0 +1,1 @@
+export const scriptFolders = ["rke2", "family"];

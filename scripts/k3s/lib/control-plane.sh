@@ -1,0 +1,6 @@
+# shellcheck shell=bash
+# etcd and the API server run inside k3s, and end with it.
+
+stop_control_plane() { :; }
+
+removal_node() { echo "$1"; }

@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# At its first start, RKE2 unpacks containerd, the kubelet and kubectl from an image into data/. It does not sync them,
+# and trusts that folder from then on. After a power cut they may be empty. RKE2 unpacks them again if the folder is gone.
+
+run_kubectl() { "$DATA_DIR/bin/kubectl" "$@"; }
+
+cluster_folders() { printf '%s\n' agent bin data server; }
+
+link_tools() { has kubectl || ln -sfn "$DATA_DIR/bin/kubectl" /usr/local/bin/kubectl; }
+
+remove_tools() {
+  if [[ $(readlink /usr/local/bin/kubectl) == "${DATA_DIR:-$DEFAULT_DATA_DIR}/bin/kubectl" ]]; then rm /usr/local/bin/kubectl; fi
+  rm -f "${DATA_DIR:-$DEFAULT_DATA_DIR}"/{bin,force-restart}
+  # RKE2's own installer puts these in place.
+  rm -f /usr/local/lib/systemd/system/rke2-{server,agent}.{service,env}
+}
+
+# RKE2 keeps no checksums of them. So a folder counts as whole only if it was synced while the node worked.
+trust_programs() {
+  local folder
+  folder=$(realpath "$DATA_DIR/bin/..")
+  [[ ! -e $folder/bramble-checked ]] || return 0
+  sync -f "$folder"
+  write_file "$folder/bramble-checked" </dev/null
+}
+
+remove_damaged_programs() {
+  local folder
+  for folder in "$DATA_DIR"/data/*/; do
+    if [[ ! -e $folder/bramble-checked ]]; then rm -rf "$folder"; fi
+  done
+}
+
+distrust_programs() { rm -f "$DATA_DIR"/data/*/bramble-checked; }
