@@ -107,6 +107,15 @@ describe("a node's backups in a folder", function () {
     assert.deepEqual(fs.readdirSync(host.at("volumes/db")), ["moved", "waiting"]);
   });
 
+  it("write over no file that has turned up since a restore was killed", () => {
+    host.write("volumes/db/.bramble-restored/moved", "from the backup");
+    fails(host.restore(), /db\/moved holds data that was not there/);
+    assert.equal(read("volumes/db/moved"), "first");
+    erase("volumes/db/moved");
+    succeeds(host.restore());
+    assert.equal(read("volumes/db/moved"), "from the backup");
+  });
+
   it("restore from the time that is named, and refuse one before all backups", () => {
     erase("volumes");
     fails(
@@ -158,6 +167,7 @@ describe("a node's backups in a folder", function () {
         /before its pods stop\nstopping n\/db-1\nsaving .*db\nthe stopped pods may start/,
       );
       assert.deepEqual([isRunning(), node().spec.unschedulable], [false, null]);
+      assert.doesNotMatch(host.shell("backups_in node").stdout, /draft/);
     });
 
     it("are taken live, and fail, if the pod could not come back", () => {
@@ -192,9 +202,13 @@ describe("a node's backups in a folder", function () {
     for (const day of [14, 15])
       fails(host.take(`2026-01-${day}`, { FAILING_DISK: "true" }), /restic could not save/);
     erase("volumes");
-    assert.match(succeeds(host.restore()), /from the backup of 2026-01-13/);
+    assert.match(succeeds(host.restore()), /from the backup of 2026-01-13[^]*passing over .* 2026-01-15/);
     assert.equal(read("volumes/db/data/file"), "sound");
-    assert.doesNotMatch(host.shell("backups_in node").stdout, /draft/);
+    succeeds(host.take("2026-01-16"));
+    assert.deepEqual(
+      host.saved().filter((each) => each.endsWith("db")),
+      ["13 db", "14 db", "15 db", "16 db"],
+    );
   });
 
   it("fail on schedule, and in a restore, once the repository has vanished", () => {
@@ -203,6 +217,40 @@ describe("a node's backups in a folder", function () {
     fails(host.restore(), /has vanished/);
     host.write("run/backup-on-demand", "");
     succeeds(host.take("2026-01-17"));
+  });
+
+  describe("on a node of their own", () => {
+    let other;
+    beforeEach(() => {
+      // Unlike /tmp, it is on the root disk.
+      other = hostIn(fs.mkdtempSync("/var/tmp/node-"), {
+        backup: { ...backup, repository: fs.mkdtempSync(`${share}/other-`) },
+      });
+      succeeds(other.open());
+      other.declare("volumes/db");
+    });
+    afterEach(() => fs.rmSync(other.at("."), { recursive: true }));
+
+    it("bring back the folder of a volume that has never had a file", () => {
+      fs.mkdirSync(other.at("volumes/db"), { recursive: true });
+      fs.chownSync(other.at("volumes/db"), 1883, 1883);
+      succeeds(other.take("2026-01-05"));
+      fs.rmSync(other.at("volumes"), { recursive: true });
+      succeeds(other.restore());
+      assert.equal(fs.statSync(other.at("volumes/db")).uid, 1883);
+      assert.deepEqual(fs.readdirSync(other.at("volumes/db")), []);
+    });
+
+    it("do not take what a pod writes in the place of a lost disk for the volume, until the user asks", () => {
+      other.write("volumes/db/file", "written in the mount point");
+      const withDisk = `mount -t tmpfs disk '${other.at("volumes/db")}'; echo history >'${other.at("volumes/db/file")}'`;
+      succeeds(other.take("2026-01-05", {}, withDisk));
+      fails(other.take("2026-01-06"), /was on a disk of its own/);
+      assert.deepEqual(other.saved(), ["05 db"]);
+      other.write("run/backup-on-demand", "");
+      succeeds(other.take("2026-01-07"));
+      assert.deepEqual(other.saved(), ["05 db", "07 db"]);
+    });
   });
 
   it("are due at the first scheduled time after the last good one", () => {

@@ -127,7 +127,8 @@ describe("backups of k3s to S3", function () {
       python3 -c 'import os; os.setxattr("cat", "user.rating", b"5"); os.setxattr(".", "user.album", b"pets")'`,
     );
     photosBefore = await describePhotos();
-    await newStack({ secrets: { mqttPassword: "mqtt-password" } });
+    await newStack();
+    stack.config.secrets = { mqttPassword: await stack.secret("mqtt-password") };
     stack.config.charts = { sample: { chart: offerChart(stack).folder, wait: false } };
     stack.config.manifests = [path.dirname(stack.write("manifests/mosquitto.yaml", example("mosquitto")))];
     stack.write(
@@ -195,6 +196,7 @@ describe("backups of k3s to S3", function () {
 
   it("gives a re-imaged agent with a new disk its volume back", async () => {
     await replaceAgent();
+    assert.match(await stack.preview(), /two [^]*volumes that it lacks are restored from the latest backup/);
     await whileWriting(stack, [lab.address(one)], async () =>
       assert.match(await stack.up(), /two: restoring \/var\/lib/),
     );
@@ -204,7 +206,8 @@ describe("backups of k3s to S3", function () {
   it("brings all back from the repository and its password, once every host and the state are lost", async () => {
     const claimOfChart = async () => (await stack.get("pvc", "sample")).metadata.uid;
     const [clusterId, claim] = [await stack.clusterId(), await claimOfChart()];
-    await Promise.all([reimage(one), replaceAgent()]);
+    await reimage(one);
+    await replaceAgent();
     const { manifests, secrets, charts } = stack.config;
     await newStack({ manifests, secrets, charts, restore: { backup: "latest" } });
     const preview = await stack.preview();
@@ -217,14 +220,15 @@ describe("backups of k3s to S3", function () {
     assert.equal(await retained(), "shut");
     assert.equal(await describePhotos(), photosBefore);
     await stack.up("--expect-no-changes");
+    await backUp(stack);
   });
 });
 
 describe("backups of kubeadm to SFTP", function () {
   this.bail(true);
   this.timeout("30m");
-  const hosts = useHosts(3);
-  const [etcd, one, nas] = hosts;
+  const hosts = useHosts(4);
+  const [etcd, one, two, nas] = hosts;
   const stacks = [];
   let stack, sftp;
   printJournalsOnFailure(hosts);
@@ -270,7 +274,7 @@ describe("backups of kubeadm to SFTP", function () {
     );
 
   async function newStack(config) {
-    const nodes = { etcd: withRole("etcd", etcd), one: withRole("server", one) };
+    const nodes = { etcd: withRole("etcd", etcd), one: withRole("server", one), two: agent(two) };
     stack = await kubeadmStack({ nodes, api: { vip: vipFor(hosts) }, ...config });
     stacks.push(stack);
     const { repository, privateKey, hostKey } = sftp;
@@ -283,9 +287,9 @@ describe("backups of kubeadm to SFTP", function () {
 
   before(async () => {
     sftp = await serveSftp(nas);
-    await on(one, "mkdir /srv/diary");
+    await on(two, "mkdir /srv/diary");
     await newStack();
-    const volume = localVolume("diary", "/srv/diary", "one", { namespace: "default", name: "diary" });
+    const volume = localVolume("diary", "/srv/diary", "two", { namespace: "default", name: "diary" });
     stack.config.manifests = [
       stack.write("diary.yaml", [volume, ...diary.map((each) => JSON.stringify(each))].join("\n---\n")),
     ];
@@ -301,8 +305,16 @@ describe("backups of kubeadm to SFTP", function () {
     assert.deepEqual(await existing(etcd, "/var/lib/bramble/backup-access", "/usr/bin/restic"), []);
   });
 
+  it("gives a re-imaged agent its volume back, before the pod starts", async () => {
+    await reimage(two);
+    await whileWriting(stack, [vipFor(hosts)], async () =>
+      assert.match(await stack.up(), /two: restoring \/srv\/diary/),
+    );
+    assert.equal(await readDiary(), "empty\nstopped");
+  });
+
   it("refuses a server with another host key, and a wrong password, before it marks a blank host", async () => {
-    await Promise.all([reimage(etcd), reimage(one)]);
+    for (const host of [etcd, one, two]) await reimage(host);
     await newStack({ restore: { backup: "latest" } });
     const { backup } = stack.config;
     stack.config.backup = {
@@ -320,6 +332,7 @@ describe("backups of kubeadm to SFTP", function () {
     await stack.up();
     await stack.connect();
     assert.equal(await readDiary(), "empty\nstopped");
+    await backUp(stack);
   });
 
   it("leaves the backups through a destroy", async () => {

@@ -33,15 +33,21 @@ gather() {
 
 # unpack_restored VOLUME. The volume may be a mount point, so the files move into it, and it is not itself replaced.
 unpack_restored() {
-  local entry
+  local entry target
   rm -rf "${1:?}/$RESTORING"
   for entry in "$1/$RESTORED"/{*,.[!.]*,..?*}; do
-    if [[ -e $1/${entry##*/} ]]; then
-      cp -aT "$entry" "$1/${entry##*/}"
-      sync -f "$1/${entry##*/}"
+    target=$1/${entry##*/}
+    if holds_data "$target"; then
+      fail "$target holds data that was not there when the restore began, and was left as it is. The backup's whole copy is $entry." \
+        "Move the one that you do not want out of the volume, and run \`pulumi up\` again."
+    fi
+    if [[ -e $target ]] && ! find "$target" -depth -type d -delete 2>/dev/null; then
+      # It has a mount in it, onto which nothing can be renamed.
+      cp -aT "$entry" "$target"
+      sync -f "$target"
       rm -rf "$entry"
     else
-      mv -T "$entry" "$1/${entry##*/}"
+      mv -T "$entry" "$target"
     fi
   done
   # It is empty now, so this copies only its owner, mode and attributes.
@@ -52,10 +58,10 @@ unpack_restored() {
 
 # restore_volume VOLUME_AS_JSON
 restore_volume() {
-  local volume backup lacks=''
+  local volume backup newest lacks=''
   volume=$(realpath -m "$(field path "$1")")
   backup=$(latest_of "$(field folder "$1")")
-  if [[ ! -d $volume/$RESTORED ]]; then
+  if [[ ! -d $volume/$RESTORED || -L $volume/$RESTORED ]]; then
     [[ -n $backup ]] || return 0
     if holds_data "$volume"; then
       doing "leaving $volume as it is, since it holds data"
@@ -63,10 +69,13 @@ restore_volume() {
     fi
     if [[ -n $(field ownDisk "$backup") && ! -d $volume/$RESTORING && $(mount_point_of "$volume") == / ]]; then
       fail "The volume $volume was on a disk of its own, which is not mounted now." \
-        "Mount the disk, and run \`pulumi up\` again. To restore onto the root disk instead, first run \`sudo mkdir -p $volume/$RESTORING\` on the host."
+        "Mount the disk, and run \`pulumi up\` again. To restore onto the root disk instead, first run \`sudo mkdir -p $(printf %q "$volume/$RESTORING")\` on the host."
     fi
     [[ -n $(field whole "$backup") ]] || lacks=", which lacks files that could not be read then"
     doing "restoring $volume from the backup of $(field time "$backup") UTC$lacks"
+    newest=$(jq -r --arg path "$(field path "$backup")" 'map(select(.kind == "volume" and .path == $path)) | last.time' <<<"$backups")
+    [[ $newest == "$(field time "$backup")" ]] ||
+      doing "passing over its backup of $newest UTC, which lacks files. Plain restic can still take files from that"
     gather "$volume" "$backup"
   fi
   unpack_restored "$volume"

@@ -114,11 +114,17 @@ copy_while_stopped() {
   for folder in "${!frozen[@]}"; do attempt copy_volume "$folder" "${frozen[$folder]}"; done
 }
 
-# require_not_lost VOLUME, for one that holds no data. That is a fault only if its folder or its disk has gone.
-require_not_lost() {
+# require_in_place VOLUME. Where a disk has fallen off, a pod goes on in the bare mount point, and a copy of that would be
+# the next to be restored. Only the user may say that the files there are the volume now.
+require_in_place() {
   local folder latest
   folder=$(field folder "$1")
   latest=$(latest_of "$folder")
+  if holds_data "$folder"; then
+    [[ -n $(field ownDisk "$latest") ]] && ! is_on_own_disk "$folder" && ! $on_demand || return 0
+    fail "The volume $folder was on a disk of its own, which is not mounted now. It was not saved, and its earlier backups are kept." \
+      "Mount the disk. If the volume has moved for good, \`bramble backup\` saves it as it is now."
+  fi
   [[ -n $latest && -n $(field pinned "$1") ]] || return 0
   if [[ ! -d $folder ]] || { [[ -n $(field ownDisk "$latest") ]] && ! is_on_own_disk "$folder"; }; then
     fail "The volume $folder is gone, or its disk is not mounted. Its earlier backups are kept." \
@@ -126,6 +132,9 @@ require_not_lost() {
       "If the volume is no longer wanted, delete its PersistentVolume."
   fi
 }
+
+# An empty folder is saved once, since a pod needs it back with its owner and mode. It never replaces a copy with files.
+is_worth_saving() { holds_data "$1" || [[ -d $1 && -z $(latest_of "$1") ]]; }
 
 # Prints the node's volumes, each with the `folder` that its path leads to.
 local_volumes() {
@@ -148,8 +157,9 @@ save_list() {
   cd /
 }
 
-# Forgets the drafts, each incomplete copy that a whole one has followed, and the backups of a folder that no
-# PersistentVolume names any more, once they are older than every list that is kept.
+# Forgets the drafts. Once they are older than every list that is kept, it also forgets the backups of a folder that no
+# PersistentVolume names any more, and each incomplete copy that a whole one has followed. Until then, such a copy may
+# be the only one of files that were written after the last whole one.
 forget_leftovers() {
   local named found ids
   named=$(ask_api /api/v1/persistentvolumes | jq -r '.items[].spec | (.local // .hostPath).path // empty' | xargs -rd '\n' realpath -m --)
@@ -158,7 +168,7 @@ forget_leftovers() {
     (.[] | select(.kind == "draft")),
     (map(select(.kind == "volume")) | group_by(.path)[] |
       if last.time < $oldest and (last.path | IN($named | split("\n")[]) | not) then .[]
-      elif last.whole then .[] | select(.whole | not)
+      elif last.whole then .[] | select((.whole | not) and .time < $oldest)
       else empty end) | .id')
   [[ -n $found ]] || return 0
   mapfile -t ids <<<"$found"
@@ -173,10 +183,8 @@ back_up_volumes() {
   pods=$(own_pods)
   save_list "${volumes[@]}"
   for volume in "${volumes[@]}"; do
-    if ! holds_data "$(field folder "$volume")"; then
-      attempt require_not_lost "$volume"
-      continue
-    fi
+    attempt require_in_place "$volume"
+    if ! $attempted || ! is_worth_saving "$(field folder "$volume")"; then continue; fi
     asking=$(pods_to_stop "$volume" <<<"$pods")
     attempted=false
     while [[ -n $asking ]] && IFS= read -r pod; do

@@ -50,8 +50,8 @@ reason_to_skip() {
 # holds_data PATH. Empty folders are no data: the kubelet makes them for a pod, and mkfs makes lost+found.
 holds_data() {
   local found
-  [[ -e $1 ]] || return 1
-  found=$(find "$1" -name "$RESTORING" -prune -o ! -type d -print -quit) || fail "Could not read $1."
+  [[ -e $1 || -L $1 ]] || return 1
+  found=$(find "$1" -type d -name "$RESTORING" -prune -o ! -type d -print -quit) || fail "Could not read $1."
   [[ -n $found ]]
 }
 

@@ -85,10 +85,10 @@ export function hostIn(folder, config) {
     shell,
     open: (env) => step("48-open-repositories", env),
     restore: (env) => step("49-restore-volumes", env),
-    /** `time` is the host's clock. */
-    take: (time, env) =>
+    /** `time` is the host's clock. The shell text `first` may mount something, for this backup alone. */
+    take: (time, env, first = "") =>
       shell(
-        `date() { if [[ $* == +%s ]]; then command date -ud '${time}' +%s; else command date "$@"; fi; }; take_backup`,
+        `${first}\ndate() { if [[ $* == +%s ]]; then command date -ud '${time}' +%s; else command date "$@"; fi; }; take_backup`,
         env,
       ),
     /** The folders of the volumes that the API lists, each tied to this node. */
