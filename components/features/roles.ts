@@ -59,12 +59,12 @@ function check({ nodes, api }: Spec): Finding[] {
 
 /**
  * Refuses a load balancer's move to another host. The earlier host could go on holding the floating address, and it has
- * no Node that would show whether it still runs.
+ * no Node that would show whether it still runs. An earlier VM is known to be gone.
  */
 function checkSameHost(node: ReachableNode, { reachable }: Situation): Finding[] {
   const known = reachable.flatMap(({ report }) => report.runtimeSettings.BALANCERS?.split(" ") ?? []);
   const earlier = known.find((entry) => entry.startsWith(`${node.name}=`))?.split("=")[1];
-  if (node.standing === "ours" || !earlier || earlier === node.report.address) return [];
+  if (node.standing === "ours" || node.vm || !earlier || earlier === node.report.address) return [];
   return [
     refusal({
       code: "balancer-moved",

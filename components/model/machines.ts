@@ -18,8 +18,13 @@ export type Power = "running" | "stopped" | "deleted" | "stuck";
 
 export interface Network {
   name: string;
-  /** `own` is the one on which the driver leases addresses, and `physical` leads to a router that may do the same. */
-  kind: "own" | "bridge" | "physical";
+  /**
+   * - own: the driver leases addresses on it
+   * - bridge: it stays inside this machine
+   * - physical: it leads to a router that may lease addresses
+   * - unbridged: no VM can join it unless somebody makes a bridge for it
+   */
+  kind: "own" | "bridge" | "physical" | "unbridged";
 }
 
 export interface Launch {

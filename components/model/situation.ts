@@ -26,7 +26,7 @@ export interface ReachableNode extends NodeSpec {
 }
 
 /** As much of that as is known without the config, from the stack's saved state. */
-export type SurveyedNode = Pick<ReachableNode, "name" | "host" | "role" | "report" | "standing">;
+export type SurveyedNode = Pick<ReachableNode, "name" | "host" | "role" | "report" | "standing" | "vm">;
 
 /** A declared node whose host did not answer. */
 export interface UnreachableNode extends NodeSpec {

@@ -13,7 +13,11 @@ export const isGivenUp = ({ name }: Pick<Target, "name">): boolean => givenUp().
 const givenUp = (): string[] => (process.env.BRAMBLE_GIVE_UP ?? "").split(/[\s,]+/).filter(Boolean);
 
 /** Fails, with each cause, unless the user has given up on every one of these nodes. */
-export function refuseUnlessGivenUp(doubts: Doubt[], outcome: string, command: "up" | "destroy"): void {
+export function refuseUnlessGivenUp(
+  doubts: { target: Pick<Target, "name">; problem?: Problem }[],
+  outcome: string,
+  command: "up" | "destroy",
+): void {
   const open = doubts.filter(({ target }) => !isGivenUp(target));
   if (open.length === 0) return;
   const targets = open.map(({ target }) => target);

@@ -5,9 +5,10 @@ import type { Finding } from "../base/findings";
 import type { MachinesSpec } from "../config/keys/machines";
 import type { Spec } from "../config/schema";
 import { sizeOf } from "../plan/machines/config";
-import { checkVms, isGone, type SeenVm } from "../plan/machines/vms";
+import { checkVms, type SeenVm } from "../plan/machines/vms";
 import { driverOf } from "../remote/machines/drivers";
 import { look } from "../remote/machines/look";
+import { requireSameComputer } from "./vms";
 
 export async function surveyVms(
   spec: Spec,
@@ -16,6 +17,11 @@ export async function surveyVms(
 ): Promise<{ vms: SeenVm[]; findings: Finding[] }> {
   const driver = driverOf(machines);
   const listed = await driver.list();
+  requireSameComputer(
+    declared.map(({ node, vm }) => ({ name: node.name, vm })),
+    listed,
+    "up",
+  );
   const vms = await Promise.all(
     declared.map(async ({ node, vm }): Promise<SeenVm> => {
       const seen = await look(vm, listed);
@@ -27,10 +33,7 @@ export async function surveyVms(
   const laptop = {
     memory: totalmem() / 2 ** 20,
     addresses: Object.values(networkInterfaces()).flatMap((each = []) => each.map(({ address }) => address)),
-    networks:
-      machines.network && vms.some(({ seen }) => isGone(seen) || seen?.state === "stopped")
-        ? await driver.networks()
-        : undefined,
+    networks: machines.network && (await driver.networks()),
   };
   return { vms, findings: checkVms(spec, machines, vms, laptop, driver) };
 }

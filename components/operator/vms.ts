@@ -1,9 +1,10 @@
 // The operations on a VM. Each may be killed at any point, and run again.
+import { hostname } from "node:os";
 import { Failure } from "../base/findings";
 import { progress } from "../base/progress";
 import type { Vm } from "../config/keys/machines";
-import { hostOf, isReady, type Sighting } from "../model/machines";
-import { obstacle } from "../plan/machines/vms";
+import { hostOf, isReady, type Power, type Sighting } from "../model/machines";
+import { lastResorts, obstacle } from "../plan/machines/vms";
 import { driverOf } from "../remote/machines/drivers";
 import { forgetKeys, keepKeys } from "../remote/machines/keys";
 import { look, runInVm } from "../remote/machines/look";
@@ -17,7 +18,10 @@ async function wake(vm: Vm, before: Sighting, seconds: number): Promise<Sighting
   let seen = before;
   if (before.state === "stopped") {
     progress(`starting ${vm.name}`);
-    await driver.start(vm.name, seconds);
+    await driver.start(vm.name, seconds).catch((error: unknown) => {
+      if (!(error instanceof Failure)) throw error;
+      throw new Failure(error.message, lastResorts(vm.name, driver.commands));
+    });
     seen = await look(vm);
   }
   if (seen.state === "booting") {
@@ -76,22 +80,18 @@ export async function startToRetire(target: Target): Promise<void> {
   const { vm, stepSeconds = 1800 } = target;
   if (!vm || isGivenUp(target)) return;
   const seen = await look(vm);
-  if (seen.state !== "stopped") return;
-  try {
-    await wake(vm, seen, stepSeconds);
-  } catch (error) {
-    if (!(error instanceof Failure)) throw error;
-    const purge = driverOf(vm).commands.purge(vm.name);
-    throw new Failure(error.message, `To give up the VM of ${target.name} instead, run \`${purge}\`.`);
-  }
+  if (seen.state === "stopped") await wake(vm, seen, stepSeconds);
 }
+
+/** A VM that is started only to be purged has no image to fetch and no first boot. */
+const wakeToPurgeSeconds = 300;
 
 /** Runs from what an earlier run saved, when the VM's entry has been deleted, or at a destroy. */
 export async function destroyVm({ node, vm, seconds }: Jobs["vm-destroy"]): Promise<void> {
   if (isGivenUp({ name: node })) return progress(`warning: the VM ${vm.name} is left as it is.`);
   const driver = driverOf(vm);
   try {
-    const seen = await wake(vm, await look(vm), seconds);
+    const seen = await wake(vm, await look(vm), Math.min(seconds, wakeToPurgeSeconds));
     if (seen.state === "foreign") {
       progress(`warning: the VM ${vm.name} is left as it is, because this stack did not launch it.`);
     } else if (seen.state === "ours" || seen.state === "deleted") {
@@ -110,22 +110,38 @@ export async function destroyVm({ node, vm, seconds }: Jobs["vm-destroy"]): Prom
   forgetKeys(vm);
 }
 
-/** Before a destroy. Only the driver can purge a VM, so it must answer. */
+/** Several computers may share a stack's state. On one that has none of its VMs, they are out of sight and not gone. */
+export function requireSameComputer(
+  nodes: { name: string; vm: Vm }[],
+  listed: Map<string, Power>,
+  command: "up" | "destroy",
+): void {
+  const computer = nodes[0]?.vm.computer ?? hostname();
+  if (computer === hostname() || nodes.some(({ vm }) => listed.has(vm.name))) return;
+  refuseUnlessGivenUp(
+    nodes.map((target) => ({ target })),
+    `This stack's VMs were launched on ${computer}, and ${hostname()} has none of them. Run the command there.`,
+    command,
+  );
+}
+
+/** Before a destroy. Only the driver that has a VM can purge it, so that driver must answer. */
 export async function checkDriver(declared: Target[]): Promise<void> {
-  const targets = declared.filter((target) => target.vm && !isGivenUp(target));
-  const vm = targets[0]?.vm;
-  try {
-    if (vm) await driverOf(vm).list();
-  } catch (error) {
-    if (!(error instanceof Failure)) throw error;
-    const doubts = targets.map((target, index) => ({
-      target,
-      problem: index === 0 ? error.problem : undefined,
-    }));
-    refuseUnlessGivenUp(
-      doubts,
-      "Nothing was destroyed, because the stack's VMs cannot be purged.",
-      "destroy",
-    );
-  }
+  const nodes = declared.flatMap(({ name, vm }) => (vm && !isGivenUp({ name }) ? { name, vm } : []));
+  if (!nodes[0]) return;
+  const listed = await driverOf(nodes[0].vm)
+    .list()
+    .catch((error: unknown) => {
+      if (!(error instanceof Failure)) throw error;
+      const doubts = nodes.map((target, index) => ({
+        target,
+        problem: index === 0 ? error.problem : undefined,
+      }));
+      refuseUnlessGivenUp(
+        doubts,
+        "Nothing was destroyed, because the stack's VMs cannot be purged.",
+        "destroy",
+      );
+    });
+  if (listed) requireSameComputer(nodes, listed, "destroy");
 }

@@ -104,7 +104,8 @@ function checkNameIsFree(node: ReachableNode, { cluster }: Situation): Finding[]
   const registered = cluster.nodes.find(({ name }) => name === node.name);
   const holder = registered ?? member;
   if (!holder) return [];
-  const alive = registered?.ready !== false && !member?.silent;
+  // A node has one VM, so a blank one means that the earlier one is gone, although its Node may stay Ready for a while.
+  const alive = !node.vm && registered?.ready !== false && !member?.silent;
   if (!alive || holder.address === node.report.address) {
     return [
       warning({

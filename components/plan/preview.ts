@@ -108,6 +108,11 @@ function noSurveyLines(spec: Spec, { roster, lastRun, awaitsVms }: SavedState): 
       ? ["- that the version, the tokens and the fixed settings suit the living cluster;"]
       : []),
     "- whether a node needs a repair, or a reboot for its memory cgroup, and whether etcd keeps its quorum.",
+    ...(awaitsVms && !spec.survey
+      ? [
+          "Nor were the VMs looked at. `pulumi up` starts one that is stopped, and purges and replaces one that is deleted.",
+        ]
+      : []),
     "",
   ];
 }

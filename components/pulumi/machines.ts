@@ -2,14 +2,16 @@
 import { local } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { createHash, randomUUID } from "node:crypto";
+import { hostname } from "node:os";
 import { Failure, refuseIfAny } from "../base/findings";
 import type { MachinesSpec } from "../config/keys/machines";
+import { declaredMembers } from "../config/roles";
 import type { NodeSpec, Spec } from "../config/schema";
 import { hostOf, isReady, isVm } from "../model/machines";
 import type { Jobs } from "../operator/jobs";
 import { surveyVms } from "../operator/survey-vms";
 import { markFor } from "../plan/machines/config";
-import { type SeenVm, workOn } from "../plan/machines/vms";
+import { checkDeleted, type SeenVm, workOn } from "../plan/machines/vms";
 import { driverOf } from "../remote/machines/drivers";
 import { keyFileOf } from "../remote/machines/keys";
 import { macOf, vmUserData } from "../render/vm-user-data";
@@ -125,20 +127,27 @@ async function provide(
 ): Promise<Hosts> {
   const machines = spec.machines as MachinesSpec;
   const isPreview = pulumi.runtime.isDryRun();
-  // The prefix is recorded once, so that a stack that is renamed keeps its VMs.
-  const first = prefixFor(pulumi.getStack(), identity.owner.id);
-  const prefix = await keepRecord(
-    `${name}-vm-prefix`,
+  // This is recorded once, so that a stack that is renamed keeps its VMs, and another computer knows that it lacks them.
+  const first = { prefix: prefixFor(pulumi.getStack(), identity.owner.id), computer: hostname() };
+  const home = await keepRecord(
+    `${name}-vm-home`,
     parent,
     identity.settled.apply(() => first),
   );
+  const { prefix, computer } = home.value ?? first;
   const declared: SeenVm[] = spec.nodes.filter(isVm).map((node) => ({
     node,
-    vm: { driver: machines.driver, name: `${prefix.value ?? first}-${node.name}`, owner: identity.owner.id },
+    vm: { driver: machines.driver, name: `${prefix}-${node.name}`, owner: identity.owner.id, computer },
   }));
   const found =
     isPreview && !spec.survey ? { vms: declared, findings: [] } : await surveyVms(spec, machines, declared);
-  await report(found.findings, parent);
+  // A deleted VM cannot say whether it held etcd, and its entry may have another role by now.
+  const members = declaredMembers(spec.nodes).map((node) => node.name);
+  const earlier = await keepRecord(`${name}-vm-members`, parent, pulumi.output(members), {
+    overwrite: !isPreview && !found.vms.some(({ seen }) => seen?.state === "deleted"),
+  });
+  const deleted = checkDeleted(found.vms, [...members, ...(earlier.value ?? [])], driverOf(machines));
+  await report([...found.findings, ...deleted], parent);
 
   const known = pulumi.unsecret(identity.settled);
   const scope: Scope = {
@@ -147,7 +156,7 @@ async function provide(
     whenSettled: <T>(value: pulumi.Input<T>) => known.apply(() => value) as pulumi.Output<T>,
   };
   // Each waits for the one before it, since a driver may break down under several launches at once.
-  const claims = [...identity.records, prefix.resource];
+  const claims = [...identity.records, home.resource];
   const starts: local.Command[] = [];
   for (const each of found.vms) {
     claims.push(claim(scope, each, machines.launchSeconds, [...claims]));

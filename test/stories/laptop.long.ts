@@ -136,6 +136,16 @@ describe("three VMs on a laptop", () => {
     await stack.assertNoDiff();
   });
 
+  it("does not purge a deleted server, although its entry is an agent's by now", async () => {
+    const { nodes } = stack.config;
+    const { name } = vmOf("vm-1");
+    await byHand("delete", name);
+    stack.config.nodes = { "vm-1": { role: "agent" }, "vm-2": { role: "server" } };
+    assert.match(await stack.upFails(), new RegExp(`multipass recover ${name}`));
+    stack.config.nodes = nodes;
+    await byHand("recover", name);
+  });
+
   it("destroys nothing while the daemon is dead, and then purges its own VMs, stopped or not", async () => {
     const { name } = vmOf("vm-2");
     await byHand("stop", name);

@@ -24,6 +24,7 @@ import {
   specWith,
   vmNamed,
 } from "./support/vms";
+import { addressOf, blankHost, entries, healthy, planOf, specOf } from "./support/world";
 
 const said = (config) => findingsOn(config).map(textOf).join("\n");
 const codes = (config) => findingsOn(config).map(({ code }) => code);
@@ -111,11 +112,11 @@ describe("a preview of VMs", () => {
     assert.deepEqual(remedies(2150), []);
   });
 
-  it("lets one deleted server of three be purged, but not two", () => {
-    const nodes = { a: { role: "server" }, b: { role: "server" }, c: { role: "server" } };
-    const [deleted, stopped] = [{ state: "deleted" }, { state: "stopped" }];
-    assert.deepEqual(codes({ nodes, seen: { a: deleted, b: stopped, c: stopped } }), []);
-    assert.deepEqual(codes({ nodes, seen: { a: deleted, c: stopped } }), ["deleted-vm-holds-etcd"]);
+  it("lets a deleted agent be purged, but no member of etcd", () => {
+    const nodes = { a: { role: "server" }, b: { role: "server" }, c: { role: "server" }, d: {} };
+    const deleted = { state: "deleted" };
+    assert.deepEqual(codes({ nodes, seen: { d: deleted } }), []);
+    assert.deepEqual(codes({ nodes, seen: { a: deleted } }), ["deleted-vm-holds-etcd"]);
   });
 
   const spec = specWith({});
@@ -136,10 +137,30 @@ describe("a preview of VMs", () => {
     });
   }
 
+  it("does not say that a server joins anew if it restores a backup", () => {
+    const restoring = { ...spec, restore: { backup: "latest" } };
+    const actions = [{ kind: "restore", words: "restores the cluster" }];
+    const [host] = withVmActions([{ name: "a", actions }], seenVms(spec), restoring, lastRun);
+    assert.match(wordsOf(host.actions), /^a VM is launched .*\); restores the cluster$/);
+  });
+
   it("says that etcd is reset if a stopped server comes up at another address", () => {
     const vms = seenVms(spec, { a: { state: "stopped" } });
     const [host] = withVmActions([{ name: "a", actions: [] }], vms, spec, lastRun);
     assert.match(wordsOf(host.actions), /if its address changes, etcd is reset and keeps its data/);
+  });
+
+  it("lets a new VM join at another address while its earlier Node is still Ready, as no other host may", () => {
+    const built = specOf({ nodes: entries("s1", "a2") });
+    const codesWith = (keys) => {
+      const nodes = built.nodes.map((node) =>
+        node.name === "a2" ? { ...node, host: addressOf("h9"), ...keys } : node,
+      );
+      return planOf({ ...built, nodes }, { ...healthy(built), a2: blankHost("h9") }).findings.map(
+        ({ code }) => code,
+      );
+    };
+    assert.deepEqual([codesWith({}), codesWith({ vm: vmNamed("a2") })], [["name-in-use"], ["rejoins-blank"]]);
   });
 
   it("refuses to go on once every server's VM is gone", () => {

@@ -6,11 +6,12 @@ import path from "node:path";
 import { mock } from "node:test";
 import { isReady } from "../../components/model/machines";
 import { surveyVms } from "../../components/operator/survey-vms";
-import { destroyVm, startVm } from "../../components/operator/vms";
+import { checkDriver, destroyVm, startVm } from "../../components/operator/vms";
 import { markFor } from "../../components/plan/machines/config";
 import { Off } from "../../components/remote/diagnose";
 import { findAgain } from "../../components/remote/machines/find-again";
 import { look } from "../../components/remote/machines/look";
+import { multipass as driver } from "../../components/remote/machines/multipass";
 import { vmUserData } from "../../components/render/vm-user-data";
 import { useMultipass } from "../lab/multipass/control";
 import { seenVms, specWith, vmNamed } from "./support/vms";
@@ -114,6 +115,46 @@ describe("a VM of Multipass", function () {
       assert.deepEqual(changes(), []);
     });
   }
+
+  it("names the Local Network first if it runs and cannot be reached", async () => {
+    await start();
+    multipass.edit((daemon) => (daemon.noRoute = true));
+    await assert.rejects(start(), /No route to host'\nOn macOS, .* Local Network/);
+  });
+
+  it("can be given up by the commands that the errors name, if it never gets an address", async () => {
+    multipass.edit((daemon) => (daemon.nextLaunches = ["no-address"]));
+    const words = /stop --force test-a[^]*firewall of macOS[^]*delete --purge test-a/;
+    await assert.rejects(start());
+    await assert.rejects(start(), words);
+    setState("Stopped");
+    await assert.rejects(destroy(), words);
+    await driver.purge(vm.name);
+    await destroy();
+  });
+
+  it("does not count as missing on another computer, unless it is given up", async () => {
+    const theirs = { ...vm, computer: "first-laptop" };
+    const survey = () => surveyVms(spec, spec.machines, [{ node: spec.nodes[0], vm: theirs }]);
+    await assert.rejects(survey(), /launched on first-laptop[^]*BRAMBLE_GIVE_UP=a pulumi up/);
+    await assert.rejects(checkDriver([{ name: "a", vm: theirs }]), /BRAMBLE_GIVE_UP=a pulumi destroy/);
+    process.env.BRAMBLE_GIVE_UP = "a";
+    await survey().finally(() => delete process.env.BRAMBLE_GIVE_UP);
+    // So it is with a computer that has only changed its name.
+    await start();
+    await Promise.all([survey(), checkDriver([{ name: "a", vm: theirs }])]);
+  });
+
+  it("can join a bridge, of which one with a real port leads to a router", async () => {
+    const lan = { name: "br1", type: "bridge", description: "Network bridge with eth0" };
+    multipass.edit(({ networks }) =>
+      networks.push({ name: "br0", type: "bridge" }, lan, { name: "eth0", type: "ethernet" }),
+    );
+    assert.deepEqual(
+      (await driver.networks()).map(({ kind }) => kind),
+      ["own", "bridge", "physical", process.platform === "linux" ? "unbridged" : "physical"],
+    );
+  });
 
   it("needs the multipass command, unless it is given up", async () => {
     process.env.PATH = process.env.LAB_MULTIPASS;

@@ -64,4 +64,6 @@ export interface Vm {
   name: string;
   /** The stack's id, which the VM's mark must have. */
   owner: string;
+  /** The host name of the computer that first ran the stack's VMs. */
+  computer: string;
 }

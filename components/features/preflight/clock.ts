@@ -11,6 +11,14 @@ function inWords(seconds: number): string {
   return seconds >= 120 ? `${Math.round(seconds / 60)} minutes` : `${seconds} seconds`;
 }
 
+function remedyFor({ vm }: SurveyedNode, isSynced: boolean): string {
+  if (!isSynced)
+    return "Nothing on the host would set it. Run `sudo timedatectl set-ntp true` there, or set it by hand.";
+  return vm
+    ? `A VM falls behind while this machine sleeps. Stop ${vm.name}, and \`pulumi up\` boots it afresh. If that does not help, check this machine's clock.`
+    : "The host has its time from a time server, so check this machine's clock first.";
+}
+
 export function checkClock(node: SurveyedNode): Finding[] {
   const { skew } = node.report;
   const { timeSync } = readFacts(clockFacts, node.report.facts);
@@ -24,16 +32,12 @@ export function checkClock(node: SurveyedNode): Finding[] {
         cause: `${cause}. Its time sync is on, and will be waited for.`,
       }),
     ];
-  const remedy =
-    timeSync === "synced"
-      ? "The host has its time from a time server, so check this machine's clock first."
-      : "Nothing on the host would set it. Run `sudo timedatectl set-ntp true` there, or set it by hand.";
   return [
     refusal({
       code: "clock-skew",
       node: node.name,
       cause: `${cause}, so one of them would reject the other's certificates.`,
-      remedy,
+      remedy: remedyFor(node, timeSync === "synced"),
     }),
   ];
 }

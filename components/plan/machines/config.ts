@@ -147,7 +147,8 @@ function checkMixture({ nodes }: Spec, { network }: MachinesSpec): Finding[] {
       code: "vms-behind-nat",
       key: "machines",
       cause: `the VMs are on a network inside this machine, and ${namesOf(others)} may have no way to reach them.`,
-      remedy: "Set machines.network to an interface or bridge on the network of the other hosts.",
+      remedy:
+        "Set machines.network to the network of the other hosts: to a bridge on Linux, or an interface on macOS.",
     }),
   ];
 }

@@ -1,5 +1,6 @@
 // The VMs' part in a preview, and what the stack's state shows to be wrong with them.
 import type { Finding } from "../../base/findings";
+import { restoreSource } from "../../config/restore";
 import { declaredMembers } from "../../config/roles";
 import type { NodeSpec, Spec } from "../../config/schema";
 import { type Action, when } from "../../model/actions";
@@ -29,7 +30,7 @@ function actionsWith(actions: Action[], each: SeenVm, spec: Spec, lastRun?: Last
       kind: "forget",
       words: "its earlier self is removed, because its VM was deleted",
     };
-    return [work, ...(spec.restore.snapshot ? actions : [forgotten, joinAction(node, spec, true)])];
+    return [work, ...(restoreSource(spec.restore) ? actions : [forgotten, joinAction(node, spec, true)])];
   }
   return [
     work,

@@ -5,7 +5,6 @@ import { listed } from "../../base/lists";
 import type { MachinesSpec, Vm } from "../../config/keys/machines";
 import { intersect } from "../../config/pool";
 import { contains } from "../../config/ranges";
-import { declaredMembers } from "../../config/roles";
 import type { NodeSpec, Spec } from "../../config/schema";
 import { formatSize } from "../../config/sizes";
 import { type Driver, isReady, type Network, type Sighting, type Size } from "../../model/machines";
@@ -24,7 +23,7 @@ export interface Laptop {
   /** In MiB. */
   memory: number;
   addresses: string[];
-  /** Missing unless a VM is to be launched or started on a second network. */
+  /** Missing unless the VMs have a second network. */
   networks?: Network[];
 }
 
@@ -61,13 +60,18 @@ export function obstacle(
     };
   }
   if (seen?.state !== "stuck" && seen?.state !== "silent") return undefined;
+  const { cause = "", remedy = "" } = seen.state === "silent" ? seen.problem : {};
   return {
-    cause: `${title} cannot get into the VM ${name}.${seen.state === "silent" ? ` ${seen.problem.cause}` : ""}`,
-    remedy:
-      `Run \`${commands.powerOff(name)}\`, and then this command again.\n` +
-      `If that does not help, give up the VM and all that is on it: \`${commands.purge(name)}\`.`,
+    cause: `${title} cannot get into the VM ${name}. ${cause}`.trim(),
+    remedy: `${remedy}\n${lastResorts(name, commands)}`.trim(),
   };
 }
+
+/** For a VM that does not come up. When none does, the fault is this machine's, and a purge would only lose data. */
+export const lastResorts = (name: string, commands: Advice["commands"]): string =>
+  `To power the VM off, run \`${commands.powerOff(name)}\`. Then run this command again.\n` +
+  "If no VM works, look at this machine: a VPN, or the firewall of macOS, can keep a VM from getting an address.\n" +
+  `If only this one stays broken, give it up with all that is on it: \`${commands.purge(name)}\`.`;
 
 function checkUsable({ node, vm, seen }: SeenVm, driver: Advice): Finding[] {
   const problem = obstacle(vm, seen, driver);
@@ -133,20 +137,20 @@ function checkLease({ node, vm, seen }: SeenVm, spec: Spec, { network }: Machine
   );
 }
 
-/** A deleted VM can be brought back until it is purged. So none is purged while etcd could not do without it. */
-function checkDeleted(vms: SeenVm[], { nodes }: Spec, { commands }: Advice): Finding[] {
-  const members = declaredMembers(nodes);
-  const gone = vms.filter(({ node, seen }) => members.includes(node) && isGone(seen));
-  const deleted = gone.filter(({ seen }) => seen?.state === "deleted").map(({ vm }) => vm.name);
-  if (deleted.length === 0 || 2 * gone.length < members.length) return [];
+/** A deleted VM can be brought back until it is purged. So none is purged that may hold etcd's data, and its snapshots. */
+export function checkDeleted(vms: SeenVm[], members: string[], { commands }: Advice): Finding[] {
+  const deleted = vms
+    .filter(({ node, seen }) => members.includes(node.name) && seen?.state === "deleted")
+    .map(({ vm }) => vm.name);
+  if (deleted.length === 0) return [];
   return [
     refusal({
       code: "deleted-vm-holds-etcd",
-      cause: `etcd has no quorum without ${listed(deleted)}, which can still be brought back from deletion.`,
+      cause: `${listed(deleted)} may hold etcd's data and its snapshots, and can still be brought back from deletion.`,
       remedy: [
-        `To keep the cluster, run \`${commands.recover(deleted.join(" "))}\`.`,
-        "To give it up and start anew, run `pulumi destroy`.",
-        `To restore it on new VMs instead, first run \`${commands.purge(deleted.join(" "))}\`.`,
+        `To keep those, run \`${commands.recover(deleted.join(" "))}\`.`,
+        `If other members have a quorum, or you have a snapshot or a backup elsewhere, run \`${commands.purge(deleted.join(" "))}\`.`,
+        "To give the cluster up and start anew, run `pulumi destroy`.",
       ],
     }),
   ];
@@ -169,7 +173,7 @@ function checkMemory(vms: SeenVm[], machines: MachinesSpec, laptop: Laptop): Fin
 function checkNetwork(spec: Spec, { network }: MachinesSpec, laptop: Laptop, { title }: Advice): Finding[] {
   if (!network) return [];
   const key = "machines.network";
-  const usable = laptop.networks?.filter(({ kind }) => kind !== "own");
+  const usable = laptop.networks?.filter(({ kind }) => kind !== "own" && kind !== "unbridged");
   const found = usable?.find(({ name }) => name === network.name);
   if (usable && !found) {
     const names = listed(usable.map(({ name }) => name)) || "none";
@@ -236,7 +240,6 @@ export function checkVms(
       ...checkLease(each, spec, machines),
       ...checkSize(each, machines, driver),
     ]),
-    ...checkDeleted(vms, spec, driver),
     ...checkMemory(vms, machines, laptop),
     ...checkNetwork(spec, machines, laptop, driver),
   ];

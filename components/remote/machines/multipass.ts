@@ -52,6 +52,12 @@ const remedies: [said: RegExp, remedy: string][] = [
   [/socket access denied/, "Join the group that owns that socket, and log in again."],
   [/not authenticated/, "Run `multipass authenticate`, and then this command again."],
   [
+    // The client logs in by itself for `exec`, so this can fail although the daemon has launched the VM.
+    /No route to host|ssh connection failed/,
+    "On macOS, allow your terminal under System Settings > Privacy & Security > Local Network. Turn off any VPN.\n" +
+      "Then run the command again.",
+  ],
+  [
     /timed out/i,
     "Run the command again: it goes on with a VM that has come up meanwhile. On a slow machine or line, raise\n" +
       "machines.launchSeconds. A VPN, or the firewall of macOS, can keep a VM from getting an address.",
@@ -75,11 +81,13 @@ async function succeed(args: string[], seconds = answerSeconds, shown = 3): Prom
 }
 
 /** Output that cannot be read must not pass for an empty list. */
-async function entriesOf<Field extends string>(command: string, field: Field, ...flags: string[]) {
+async function entriesOf<Field extends string>(command: string, fields: Field[], ...flags: string[]) {
   const output = await succeed([command, "--format", "json", ...flags]);
   try {
     const { list } = JSON.parse(output) as { list: Record<"name" | Field, string>[] };
-    if (list.every((entry) => typeof entry.name === "string" && typeof entry[field] === "string"))
+    if (
+      list.every((entry) => ["name" as const, ...fields].every((field) => typeof entry[field] === "string"))
+    )
       return list;
   } catch {
     // Reported below.
@@ -103,14 +111,26 @@ const powers: Record<string, Power> = {
 
 /** Without --no-ipv4, the daemon logs in to every running VM, and one that hangs holds up the answer. */
 async function list(): Promise<Map<string, Power>> {
-  const entries = await entriesOf("list", "state", "--no-ipv4");
+  const entries = await entriesOf("list", ["state"], "--no-ipv4");
   return new Map(entries.map(({ name, state }) => [name, powers[state] ?? "stuck"]));
 }
 
+function kindOf({
+  name,
+  type,
+  description,
+}: Record<"name" | "type" | "description", string>): Network["kind"] {
+  if (/^mp\w*br\d+$/.test(name)) return "own";
+  // A bridge's description lists the real interfaces among its ports.
+  if (type === "bridge") return /bridge with /.test(description) ? "physical" : "bridge";
+  // On Linux a launch would ask for consent to make a bridge, and fails without a terminal.
+  return process.platform === "linux" ? "unbridged" : "physical";
+}
+
 const networks = async (): Promise<Network[]> =>
-  (await entriesOf("networks", "type")).map(({ name, type }) => ({
-    name,
-    kind: /^mp\w*br\d+$/.test(name) ? "own" : type === "bridge" ? "bridge" : "physical",
+  (await entriesOf("networks", ["type", "description"])).map((each) => ({
+    name: each.name,
+    kind: kindOf(each),
   }));
 
 async function start(name: string, seconds: number): Promise<void> {

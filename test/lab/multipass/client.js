@@ -56,6 +56,11 @@ function printList(format, list) {
 }
 
 function powerOn(vm) {
+  if (vm.getsNoAddress) {
+    vm.state = "Unknown";
+    save();
+    end(5, `Timed out waiting for instance ${command}.`);
+  }
   if (!isRunning(vm)) hosts.on(vm, daemon);
   vm.state = "Running";
   save();
@@ -81,7 +86,8 @@ function launch() {
     end(1, `error: Invalid MAC address: ${network.mac}`);
   if (!/^[a-z]([a-z0-9-]*[a-z0-9])?$/i.test(name))
     fail(`Invalid arguments supplied\nInvalid instance name supplied: ${name}`);
-  if (network && !daemon.networks.some((each) => each.name === network.name))
+  // On Linux, anything but a bridge takes a consent that the client cannot get without a terminal.
+  if (network && !daemon.networks.some(({ name, type }) => name === network.name && type === "bridge"))
     fail("Invalid arguments supplied\nInvalid network options supplied");
   if (daemon.vms[name]) fail(`instance "${name}" already exists`);
 
@@ -98,6 +104,7 @@ function launch() {
     network,
   };
   daemon.vms[name] = vm;
+  if (mishap === "no-address") powerOn(Object.assign(vm, { getsNoAddress: true }));
   hosts.create(vm, userData, daemon);
   if (mishap !== "slow-boot") hosts.awaitCloudInit(vm);
   vm.state = "Running";
@@ -161,7 +168,7 @@ const commands = {
   networks: () =>
     printList(
       parse(["format"]).format,
-      daemon.networks.map(({ name, type }) => ({ description: "Network bridge", name, type })),
+      daemon.networks.map(({ name, type, description = "Network bridge" }) => ({ description, name, type })),
     ),
   exec() {
     const [name, ...argv] = parse([], ["no-map-working-directory"]).names;
@@ -169,6 +176,7 @@ const commands = {
     if (vm.state === "Unknown") fail("Cannot retrieve credentials in unknown state");
     // The real client too starts the VM unasked.
     if (!isRunning(vm)) start(name);
+    if (daemon.noRoute) fail("ssh connection failed: 'Failed to connect: No route to host'");
     process.exitCode = hosts.exec(vm, argv);
   },
   get() {

@@ -44,6 +44,7 @@ const rows = [
     /which are: br0 and en0.\nName one/,
     network({ name: "br0" }),
   ],
+  ["no-such-network", network({ name: "eth0" }), /or make a bridge/, network({ name: "br0" })],
   ["address-of-this-machine", fixedAt("10.13.31.1"), /Choose another address/, onSecondNetwork],
   [
     "vm-network-changed",

@@ -1,6 +1,8 @@
 // The VMs of a config, as a run would find them.
+import { hostname } from "node:os";
+import { declaredMembers } from "../../../components/config/roles";
 import { markFor } from "../../../components/plan/machines/config";
-import { checkVms } from "../../../components/plan/machines/vms";
+import { checkDeleted, checkVms } from "../../../components/plan/machines/vms";
 import { parseSpec } from "../../../components/plan/parse";
 import { multipass } from "../../../components/remote/machines/multipass";
 
@@ -17,7 +19,12 @@ export const onSecondNetwork = {
   nodes: { a: { role: "server", address: "10.13.31.11" } },
 };
 
-export const vmNamed = (node) => ({ driver: "multipass", name: `test-${node}`, owner: "stack" });
+export const vmNamed = (node) => ({
+  driver: "multipass",
+  name: `test-${node}`,
+  owner: "stack",
+  computer: hostname(),
+});
 
 /** The sighting of a VM that was launched under `spec`, and is ready. */
 export function running(spec, name, leased = "192.0.2.101") {
@@ -40,8 +47,14 @@ export function findingsOn({ seen, here, ...config }) {
   const networks = [
     { name: "mpqemubr0", kind: "own" },
     { name: "br0", kind: "bridge" },
+    { name: "eth0", kind: "unbridged" },
     { name: "en0", kind: "physical" },
   ];
   const machine = { memory: 16384, addresses: ["10.13.31.1"], networks, ...here };
-  return [...findings, ...checkVms(spec, spec.machines, seenVms(spec, seen), machine, multipass)];
+  const [vms, members] = [seenVms(spec, seen), declaredMembers(spec.nodes).map(({ name }) => name)];
+  return [
+    ...findings,
+    ...checkVms(spec, spec.machines, vms, machine, multipass),
+    ...checkDeleted(vms, members, multipass),
+  ];
 }
