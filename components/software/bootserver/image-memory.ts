@@ -60,13 +60,17 @@ export function checkMemory(netboot: NetbootSpec, image: ImageSize): Finding[] {
     return isShort ? { ...kind, least } : [];
   });
   const cramped = memoryGB ? kinds.filter((kind) => sizesThat("too small", kind).length > 0) : [];
+  const who = [...new Set(needy.map(({ least }) => least))].map((size) => {
+    const names = needy.filter(({ least }) => least === size).map(({ kind }) => `${kind}s`);
+    return `${listed(names)}${size ? ` with less than ${size} GB` : ""}`;
+  });
   const findings: Finding[] = [];
   if (needy.length > 0) {
     findings.push(
       warning({
         code: "needs-data-disk",
         key: "netboot",
-        cause: `${listed(needy.map(({ kind, least }) => `${kind}s with less than ${least ?? "32"} GB`))} need a data disk, or k3s's data leaves too little memory.`,
+        cause: `${listed(who)} need a data disk, or k3s's data leaves too little memory.`,
         remedy: `Give them one, and set ${listed(needy.map(({ diskKey }) => `netboot.${diskKey}`))}.${memoryGB ? "" : " If your machines have more, set netboot.image.memoryGB to that of the smallest."}`,
       }),
     );
