@@ -92,7 +92,9 @@ export const schema = z.strictObject({
   bootstrapHttp: z
     .union([z.literal(false), bootstrapHttp])
     .prefault({})
-    .describe("The service that tells new hosts whom to join, or `false`."),
+    .describe(
+      "The service that tells new hosts whom to join, or `false`. With a boot server, it is off unless set.",
+    ),
   ...preparation.clusterKeys,
   ...k3s.clusterKeys,
   ...proxy.clusterKeys,

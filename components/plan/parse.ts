@@ -49,6 +49,8 @@ export function parseSpec(config: unknown, secretKeys: string[] = []): Parsed {
   if (!data) return { findings: faults.map(asRefusal) };
   const unfit = data.netboot ? checkKeys(data) : [];
   const given = data.netboot ? toNetbootSpec(data, data.netboot, secretKeys) : toSpec(data, secretKeys);
+  // No image has bootstrap-http's program, and a boot server's nodes are to download nothing.
+  if (given.bootServer && isMap(tidied) && tidied.bootstrapHttp === undefined) given.bootstrapHttp = false;
   const spec = distributionOf(given).normalise(given, faults);
   const crossed = [
     ...(isNetbooted(spec) ? [...unfit, ...checkNetboot(spec)] : checkNodes(spec)),

@@ -62,7 +62,8 @@ describe("the arm64 image", function () {
 
   it("boots on an emulated machine, which elects itself", async () => {
     await lab.diskless(pi, stack.folder);
-    await patiently(pi, "the election", async () => assert.equal((await verdictOf(pi)).ACTION, "found"));
+    // Each login takes seconds from the emulated processor.
+    await patiently(pi, "the election", async () => assert.equal((await verdictOf(pi)).ACTION, "found"), 60);
     assert.equal(await on(pi, "uname -m; findmnt -no FSTYPE /"), "aarch64\noverlay");
   });
 });

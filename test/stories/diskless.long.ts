@@ -17,9 +17,9 @@ describe("a diskless machine beside a boot server", function () {
   const [, vm, ...candidates] = hostNames(4);
   const name = unlistedName(vm);
   const current = "/srv/bramble/current";
+  const boots = [];
   let stack;
 
-  const bootId = () => on(vm, "cat /proc/sys/kernel/random/boot_id");
   const requestsOfVm = () =>
     fs
       .readFileSync(lab.requestLog, "utf8")
@@ -27,12 +27,20 @@ describe("a diskless machine beside a boot server", function () {
       .filter((line) => line.startsWith(`${lab.address(vm)} `));
 
   /** A Node stays Ready for a while after its machine has died, so it must also have this boot's id. */
-  const awaitReady = () =>
-    patiently(vm, `${name} to be Ready`, async () => {
-      const { status } = await stack.get("node", name);
-      assert.equal(status.conditions.find(({ type }) => type === "Ready").status, "True");
-      assert.equal(status.nodeInfo.bootID, await bootId());
-    });
+  async function awaitReady() {
+    await patiently(
+      vm,
+      `${name} to be Ready`,
+      async () => {
+        const { status } = await stack.get("node", name);
+        assert.equal(status.conditions.find(({ type }) => type === "Ready").status, "True");
+        assert.ok(!boots.includes(status.nodeInfo.bootID));
+        boots.push(status.nodeInfo.bootID);
+      },
+      10,
+    );
+    assert.equal(await on(vm, "cat /proc/sys/kernel/random/boot_id"), boots.at(-1));
+  }
 
   before(async () => {
     stack = await Stack.create({
@@ -46,7 +54,6 @@ describe("a diskless machine beside a boot server", function () {
       packages: ["tree"],
       firstBoot: { authorizedKeys: [fs.readFileSync(`${lab.home}/.ssh/id_ed25519.pub`, "utf8")] },
       serverConfig: { disable: ["traefik"] },
-      bootstrapHttp: false,
       timeouts: vmTimeouts,
     });
   });

@@ -8,6 +8,7 @@ import { assess } from "../../components/model/situation";
 import { parseSpec } from "../../components/plan/parse";
 import { renderBundle } from "../../components/render/bundle";
 import { bootServerSpec } from "../../components/render/netboot/boot-server";
+import { renderPayload } from "../../components/render/netboot/payload";
 import { image, memoryFindings, memoryText } from "../../components/software/bootserver/image";
 import { imageName, imagePackages } from "../../components/software/bootserver/image-inputs";
 import { useFolders } from "./support/files";
@@ -36,6 +37,7 @@ describe("an image's name", () => {
     { api: { vip: "192.0.2.100" } },
     { netboot: { agentDisk: { ...disk, filesystem: "xfs" } } },
     withImage({ kernel: "debian" }),
+    withImage({ raspberryPiMirror: "http://192.0.2.9/pi" }),
     withImage({ revision: 2 }),
     withImage({ securityMirror: false }),
   ]) {
@@ -60,6 +62,32 @@ describe("an image's config", () => {
     const netboot = { candidateDisk: { ...disk, filesystem: "btrfs" } };
     const spec = served({ nodes, netboot, packages: ["tree"], api: { vip: "192.0.2.100" } });
     assert.deepEqual(imagePackages(spec), ["btrfs-progs", "keepalived", "tree"]);
+  });
+
+  it("leaves bootstrap-http out, whose image would be downloaded, unless it is asked for", () => {
+    assert.equal(served().bootstrapHttp, false);
+    assert.ok(served({ bootstrapHttp: {} }).bootstrapHttp);
+    assert.ok(specOf({ netboot: { candidates: ["192.0.2.21"] } }).bootstrapHttp);
+    assert.equal(
+      image.check(served({ bootstrapHttp: { serveToken: true } }))[0].code,
+      "token-needs-registry",
+    );
+  });
+
+  it("keeps the kubelet from giving the image's memory to pods, unless the user has said how much", () => {
+    const configFor = (config) => {
+      const given = { ...materials, authorities: {}, manifests: [] };
+      return renderPayload(specOf(config), "agent", given)["agent/root/etc/rancher/k3s/config.yaml"];
+    };
+    assert.match(
+      configFor(configOf()),
+      /system-reserved=memory=700Mi[^]*eviction-hard=memory.available<100Mi/,
+    );
+    assert.doesNotMatch(
+      configFor(configOf({ agentConfig: { "kubelet-arg": ["system-reserved=memory=1Gi"] } })),
+      /700Mi/,
+    );
+    assert.doesNotMatch(configFor({ netboot: { candidates: ["192.0.2.21"] } }), /system-reserved|eviction/);
   });
 
   for (const [mirror, message] of [
@@ -111,26 +139,27 @@ describe("the preview of an image", () => {
       [
         ["1 GB", "0.4 GB", "too small", "too small"],
         ["2 GB", "1.3 GB", "too small", "needs a data disk"],
-        ["4 GB", "3.2 GB", "fits", "fits"],
+        ["4 GB", "3.2 GB", "needs a data disk", "fits"],
         ["8 GB", "7.0 GB", "fits", "fits"],
         ["16 GB", "14.6 GB", "fits", "fits"],
       ],
     );
   });
 
-  it("warns where a data disk is needed, until either remedy is followed", () => {
+  it("warns where a data disk is needed, and of machines that are too small even with one", () => {
     const warnings = (netboot) => memoryFindings(served({ netboot })).map(textOf).join("\n");
     assert.match(
       warnings({}),
-      /less than 4 GB need a data disk[^]*netboot.candidateDisk and netboot.agentDisk[^]*memoryGB/,
+      /candidates with less than 8 GB and agents with less than 4 GB need a data disk/,
     );
-    assert.equal(warnings({ candidateDisk: disk, agentDisk: disk }), "");
-    assert.equal(warnings({ image: { memoryGB: 4 } }), "");
     assert.match(
-      warnings({ image: { memoryGB: 2 } }),
-      /set netboot.agentDisk\.\n.*2 GB is too little for candidates,/,
+      warnings({ candidateDisk: disk, agentDisk: disk }),
+      /^\S+ candidates with less than 4 GB and agents with less than 2 GB have too little/,
     );
-    assert.doesNotMatch(warnings({ image: { memoryGB: 2 }, agentDisk: disk }), /need a data disk/);
+    assert.match(warnings({ image: { memoryGB: 4 } }), /set netboot.candidateDisk\.$/);
+    assert.equal(warnings({ image: { memoryGB: 4 }, candidateDisk: disk }), "");
+    assert.equal(warnings({ image: { memoryGB: 8 } }), "");
+    assert.match(warnings({ image: { memoryGB: 2 } }), /set netboot.agentDisk\.\n.*4 GB have too little/);
   });
 });
 

@@ -25,8 +25,10 @@ const mocks = `
 describe("a diskless node's first process", () => {
   const folderOf = useFolders();
 
-  function boot(answers, commandLine = usual) {
+  function boot(answers, commandLine = usual, model = "Raspberry Pi 3 Model B Plus") {
     const folder = folderOf({
+      "proc/device-tree/model": model,
+      "proc/uptime": "999.5 1.0",
       answers: answers.map((line) => `${line}\n`).join(""),
       "proc/cmdline": `${commandLine}\n`,
       "run/.keep": "",
@@ -54,6 +56,10 @@ describe("a diskless node's first process", () => {
     assert.equal(said.match(/Waiting for the boot server.*Connection refused/g).length, 1);
   });
 
+  it("leaves a long wait to the bootloader on a Pi 4 or 5, which finds a boot server that has moved", () => {
+    assert.equal(boot(["wget: Connection refused"], usual, "Raspberry Pi 5 Model B").did.at(-1), "restarted");
+  });
+
   it("keeps to the interface that the boot loader used", () => {
     const { did, read } = boot(["wget: timed out", "ok root"], `${usual} BOOTIF=01-02-00-00-00-00-A1`);
     assert.deepEqual(did, ["lease on eth1", "lease on eth1", "started"]);
@@ -63,6 +69,7 @@ describe("a diskless node's first process", () => {
   for (const [what, answer, message, commandLine] of [
     ["a damaged image", "ok r00t", /The image is damaged/],
     ["an image that is gone", "wget: server returned error: HTTP/1.1 404 Not Found", /no longer has/],
+    ["a refusal", "wget: server returned error: HTTP/1.1 403 Forbidden", /does not give this machine/],
     ["too little memory", "wget: write error: No space left on device", /does not fit/],
     [
       "no hash to check",

@@ -44,10 +44,23 @@ function scripts(): Files {
   };
 }
 
+/**
+ * A boot server's image and the system take memory that pods cannot have. k3s evicts pods only for a full disk, and a
+ * threshold for memory replaces those two, so they are repeated.
+ */
+const rootInMemory = {
+  "system-reserved": "memory=700Mi",
+  "eviction-hard": "memory.available<100Mi,nodefs.available<5%,imagefs.available<5%",
+};
+
 /** What suits an ephemeral root, wherever the user has not chosen otherwise. */
 function ephemeralConfig(spec: Spec, node: NodeSpec): NativeConfig {
   const given = userConfig(spec, node);
-  const limits = Object.entries({ "container-log-max-size": "2Mi", "container-log-max-files": "2" })
+  const limits = Object.entries({
+    "container-log-max-size": "2Mi",
+    "container-log-max-files": "2",
+    ...(spec.bootServer && rootInMemory),
+  })
     .filter(([flag]) => !listOf(given["kubelet-arg"]).some((arg) => arg.includes(`${flag}=`)))
     .map(([flag, value]) => `${flag}=${value}`);
   const keepsSnapshots = spec.snapshots.retention ?? spec.snapshots.s3 ?? given["etcd-snapshot-retention"];

@@ -23,12 +23,12 @@ export const architecturesOf = (spec: Spec): Architecture[] =>
 
 /** The name of its folder on the boot server. */
 export function imageName(spec: Spec, architecture: Architecture): string {
-  const { kernel, mirror, securityMirror, revision = "" } = netbootOf(spec).image;
+  const { kernel, mirror, securityMirror, raspberryPiMirror, revision = "" } = netbootOf(spec).image;
   const inputs = [
     recipe(),
     spec.version,
     imagePackages(spec),
-    architecture === "arm64" && kernel,
+    architecture === "arm64" && kernel === "raspberrypi" && raspberryPiMirror,
     mirror,
     securityMirror,
     String(revision),

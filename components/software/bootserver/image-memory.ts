@@ -14,8 +14,8 @@ const piSizes = [1, 2, 4, 8, 16];
 
 /** systemd, the journal, and what a boot writes to the overlay. */
 const system = 200;
-/** k3s's unpacked programs and images, and etcd's data, before any workload. A data disk takes them out of memory. */
-const data = 1024;
+/** k3s's unpacked programs and images, and etcd's data, and as much again for your own images. A data disk takes them out of memory. */
+const data = 2048;
 
 const kinds = [
   { kind: "candidate", diskKey: "candidateDisk", k3s: 1536 },
@@ -48,30 +48,32 @@ export function memoryTable({ image: { memoryGB } }: NetbootSpec, image: ImageSi
   ].join("\n");
 }
 
-/** Until the user says how small the machines are, the warning is of every size that needs a disk. */
+/** As in "candidates with less than 8 GB and agents with less than 4 GB". `suffices` says which sizes are enough. */
+function thoseBelow(some: Kind[], suffices: (size: number, kind: Kind) => boolean): string {
+  const least = (kind: Kind) => piSizes.find((size) => suffices(size, kind));
+  return listed(
+    [...new Set(some.map(least))].map((size) => {
+      const names = some.filter((kind) => least(kind) === size).map(({ kind }) => `${kind}s`);
+      return `${listed(names)}${size ? ` with less than ${size} GB` : ""}`;
+    }),
+  );
+}
+
+/** Until the user says how small the machines are, it warns of every size that falls short. */
 export function checkMemory(netboot: NetbootSpec, image: ImageSize): Finding[] {
   const { memoryGB } = netboot.image;
-  const sizesThat = (verdict: ReturnType<typeof fit>, kind: Kind) =>
-    (memoryGB ? [memoryGB] : piSizes).filter((size) => fit(size, image, kind) === verdict);
-  const diskless = kinds.filter(({ diskKey }) => !netboot[diskKey]);
-  const needy = diskless.flatMap((kind) => {
-    const least = piSizes.find((size) => fit(size, image, kind) === "fits");
-    const isShort = !memoryGB || sizesThat("needs a data disk", kind).length > 0;
-    return isShort ? { ...kind, least } : [];
-  });
-  const cramped = memoryGB ? kinds.filter((kind) => sizesThat("too small", kind).length > 0) : [];
-  const who = [...new Set(needy.map(({ least }) => least))].map((size) => {
-    const names = needy.filter(({ least }) => least === size).map(({ kind }) => `${kind}s`);
-    return `${listed(names)}${size ? ` with less than ${size} GB` : ""}`;
-  });
+  const thatAre = (verdict: ReturnType<typeof fit>) =>
+    kinds.filter((kind) => !memoryGB || fit(memoryGB, image, kind) === verdict);
+  const needy = thatAre("needs a data disk").filter(({ diskKey }) => !netboot[diskKey]);
+  const cramped = thatAre("too small");
   const findings: Finding[] = [];
   if (needy.length > 0) {
     findings.push(
       warning({
         code: "needs-data-disk",
         key: "netboot",
-        cause: `${listed(who)} need a data disk, or k3s's data leaves too little memory.`,
-        remedy: `Give them one, and set ${listed(needy.map(({ diskKey }) => `netboot.${diskKey}`))}.${memoryGB ? "" : " If your machines have more, set netboot.image.memoryGB to that of the smallest."}`,
+        cause: `${thoseBelow(needy, (size, kind) => fit(size, image, kind) === "fits")} need a data disk, or k3s's data and your container images leave too little memory.`,
+        remedy: `Give them one, and set ${listed(needy.map(({ diskKey }) => `netboot.${diskKey}`))}.`,
       }),
     );
   }
@@ -80,8 +82,10 @@ export function checkMemory(netboot: NetbootSpec, image: ImageSize): Finding[] {
       warning({
         code: "too-small-to-netboot",
         key: "netboot.image.memoryGB",
-        cause: `beside the image, ${memoryGB} GB is too little for ${listed(cramped.map(({ kind }) => `${kind}s`))}, even with a data disk.`,
-        remedy: "Use machines with more memory for them.",
+        cause: `${thoseBelow(cramped, (size, kind) => fit(size, image, kind) !== "too small")} have too little memory beside the image, even with a data disk.`,
+        remedy: memoryGB
+          ? "Use machines with more memory for them."
+          : "Set it to the memory of your smallest machine, to be warned only of what applies to that.",
       }),
     );
   }

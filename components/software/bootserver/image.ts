@@ -1,5 +1,5 @@
 // The images that a boot server builds. scripts/bootserver/image has the build itself.
-import { type Finding, refusal } from "../../base/findings";
+import { type Finding, refusal, warning } from "../../base/findings";
 import { listed } from "../../base/lists";
 import type { Architecture } from "../../config/keys/boot-image";
 import { releaseUrlOf } from "../../config/mirror-url";
@@ -74,7 +74,21 @@ function checkBuilder(spec: Spec, node: ReachableNode): Finding[] {
   ];
 }
 
+function checkDownloads({ bootstrapHttp }: Spec): Finding[] {
+  if (!bootstrapHttp || !bootstrapHttp.serveToken) return [];
+  return [
+    warning({
+      code: "token-needs-registry",
+      key: "bootstrapHttp.serveToken",
+      cause:
+        "no agent can join until a server has pulled bootstrap-http's container image, which the boot image lacks.",
+      remedy: "Take it out, if the cluster must come back without the internet.",
+    }),
+  ];
+}
+
 export const image: Feature = {
+  check: checkDownloads,
   settings(spec) {
     const { kernel, mirror, securityMirror, raspberryPiMirror } = netbootOf(spec).image;
     return {

@@ -57,6 +57,7 @@ download() {
   fi
   if wget -S -q -T 30 -O "$STORE/root.squashfs" "$url" 2>/run/answer; then return; fi
   if grep -q 'HTTP/1\.. 404' /run/answer; then start_over "The boot server no longer has $url."; fi
+  if grep -q 'HTTP/1\.. 403' /run/answer; then start_over "The boot server does not give this machine $url."; fi
   if grep -q 'No space left' /run/answer; then start_over "The image does not fit in this machine's memory."; fi
   say_once "Waiting for the boot server at $url ($(tail -n 1 /run/answer))."
   ip -4 address flush dev "$1"
@@ -71,6 +72,10 @@ await_root() {
     for interface in $(interfaces); do
       if download "$interface"; then return; fi
     done
+    # The boot server may have moved. Any other machine's boot loader might give up while it is away.
+    if grep -qs 'Raspberry Pi [45]' /proc/device-tree/model && [ "$(cut -d. -f1 /proc/uptime)" -gt 600 ]; then
+      start_over "The boot server has not answered for ten minutes."
+    fi
     sleep 3
   done
 }

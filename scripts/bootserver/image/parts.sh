@@ -68,7 +68,7 @@ unpack() {
 read_debian_lists() {
   read_lists "$1" "$2" < <(debian_sources) ||
     fail "Could not read Debian 13's signed list of packages at $IMAGE_MIRROR${IMAGE_SECURITY_MIRROR:+ or $IMAGE_SECURITY_MIRROR}." \
-      "Check netboot.image.mirror and securityMirror, and that the boot server's clock and its debian-archive-keyring are up to date."
+      "Check netboot.image.mirror and securityMirror, and the boot server's clock. If apt lacks a key, the host is older than Debian 12 or Ubuntu 24.04: install Debian 13's debian-archive-keyring on it with \`dpkg -i\`."
 }
 
 # The key comes from the repository itself, whose package has the current self-signatures that apt insists on. That

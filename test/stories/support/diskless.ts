@@ -46,8 +46,8 @@ export const foreignReleases = (architecture) =>
   path.posix.dirname(offer(`k3s-${architecture}/${version}`, folderFrom("release", version, architecture)));
 
 /** As `eventually`, for what an emulated machine does. A failure shows the end of its console. */
-export const patiently = (host, what, attempt) =>
-  lab.eventually(what, attempt, 900, 3).catch((error) => {
+export const patiently = (host, what, attempt, pauseSeconds = 3) =>
+  lab.eventually(what, attempt, 1800, pauseSeconds).catch((error) => {
     throw new Error(`${error.message}\nThe console of ${host}:\n${lab.consoleOf(host).slice(-4000)}`);
   });
 
