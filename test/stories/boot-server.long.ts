@@ -26,10 +26,10 @@ describe("a boot server", function () {
   const seedOf = async (host) => on(host, `curl -fsS ${seedUrl(await bootAs(host, "pi5"))}user-data`);
   const published = async () => argument(await bootAs(agent, "pi4"), "bramble.generation");
 
-  async function plantImages() {
+  async function plantImages(host) {
     const script = fs.readFileSync(path.join(__dirname, "support/placeholder-image.sh"), "utf8");
     const { spec } = parseSpec(stack.config);
-    for (const each of ["arm64", "amd64"]) await on(server, `bash -s ${imageName(spec, each)}`, script);
+    for (const each of ["arm64", "amd64"]) await on(host, `bash -s ${imageName(spec, each)}`, script);
   }
 
   async function assertHostsOwnWork() {
@@ -52,7 +52,7 @@ describe("a boot server", function () {
         image: { architectures: ["arm64", "amd64"], memoryGB: 8 },
       },
     });
-    await plantImages();
+    await plantImages(server);
   });
   afterEach(async function () {
     if (this.currentTest.state !== "failed") return;
@@ -218,31 +218,38 @@ describe("a boot server", function () {
     await lab.on(server);
     await on(server, "systemd-run --unit pihole dnsmasq -k --conf-file=/dev/null --no-resolv");
     await stack.up();
-    await assertUninstalled();
+    await assertUninstalled(server);
+    assert.equal(await on(server, "ufw show added"), rules);
     await assertHostsOwnWork();
     stack.config.nodes = nodes;
   });
 
-  it("installs nginx without its web site on a host that has none, and is uninstalled by a destroy", async () => {
-    await on(server, "DEBIAN_FRONTEND=noninteractive apt-get purge -qq nginx nginx-common");
-    await plantImages();
+  it("moves to another host only under a new name, and installs nginx there without its web site", async () => {
+    await Promise.all([plantImages(server), plantImages(stranger)]);
     await stack.up();
+    stack.config.nodes = { boot: withRole("bootserver", stranger) };
+    assert.match(await stack.refused(), /is a new host[^]*give the entry another name too/);
+    stack.config.nodes = { second: withRole("bootserver", stranger) };
+    await stack.up();
+    await assertUninstalled(server, lab.address(stranger));
     assert.match(await seedOf(candidate), /PRIVATE KEY-/);
-    assert.equal(await on(server, "ss -Htln sport = :80; systemctl is-enabled nginx || true"), "disabled");
-    await stack.destroy();
-    await assertUninstalled();
+    assert.equal(await on(stranger, "ss -Htln sport = :80; systemctl is-enabled nginx || true"), "disabled");
   });
 
-  async function assertUninstalled() {
-    assert.deepEqual(await answersTo(agent, "pi4"), [router]);
+  it("is uninstalled by a destroy", async () => {
+    await stack.destroy();
+    await assertUninstalled(stranger);
+  });
+
+  async function assertUninstalled(host, ...successors) {
+    assert.deepEqual(await answersTo(agent, "pi4"), [router, ...successors]);
     const paths = [
       "/srv/bramble",
       "/var/lib/bramble",
       "/etc/systemd/system/bramble-*.service",
       "/usr/local/*/bramble*",
     ];
-    assert.deepEqual(await existing(server, ...paths), []);
-    assert.equal(await on(server, "getent passwd bramble-boot || getent group bramble-boot || true"), "");
-    assert.equal(await on(server, "ufw show added"), rules);
+    assert.deepEqual(await existing(host, ...paths), []);
+    assert.equal(await on(host, "getent passwd bramble-boot || getent group bramble-boot || true"), "");
   }
 });
