@@ -26,8 +26,8 @@ config:
   # A free address for the API, which then outlives any one server.
   bramble:api: { vip: 192.0.2.10 }
 
-  # A login on the nodes, which `reboot` needs to roll an upgrade out:
-  # bramble:firstBoot: { authorizedKeys: [~/.ssh/id_ed25519.pub] }
+  # Your login on the nodes, as `ssh.user`. Upgrades need it too.
+  bramble:firstBoot: { authorizedKeys: [~/.ssh/id_ed25519.pub] }
 
   # After a power cut of the whole shelf, the cluster is built again with these objects, and no others:
   # bramble:manifests: [./manifests]

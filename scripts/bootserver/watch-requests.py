@@ -16,6 +16,7 @@ PAD, VENDOR_CLASS, ARCHITECTURE, MACHINE_ID, END = 0, 60, 93, 97, 255
 
 # dnsmasq.conf goes by the same signs.
 PI_MAKERS = {"b8:27:eb": "pi3", "dc:a6:32": "pi4"}
+PI_MAKERS |= dict.fromkeys(["e4:5f:01", "d8:3a:dd", "2c:cf:67", "88:a2:9e"], "pi")
 ARCHITECTURES = {0: "bios", 7: "uefi", 9: "uefi"}
 
 

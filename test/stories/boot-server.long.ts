@@ -127,6 +127,10 @@ describe("a boot server", function () {
     assert.equal(await statusCode(stranger, `${seed}user-data`), "403");
     const status = await statusOf(stack, 1);
     assert.deepEqual(problemsIn(status), ["api-down"]);
+    assert.deepEqual(status.bootServer.booted, [
+      { address: lab.address(agent), seed: "agent", generation: first },
+      { address: lab.address(candidate), seed: "candidate", generation: first },
+    ]);
     // Other stories' machines share this network.
     const ignored = status.bootServer.ignored.map(({ mac }) => mac);
     assert.deepEqual(
@@ -174,7 +178,7 @@ describe("a boot server", function () {
     const bootId = () => on(server, "cat /proc/sys/kernel/random/boot_id");
     const before = await bootId();
     stack.config.nodes.boot.reboot = "once";
-    stack.config.netboot.generation = (await statusOf(stack, 1)).bootServer.kept;
+    stack.config.netboot.generation = (await statusOf(stack, 1)).bootServer.kept[0];
     await stack.up();
     assert.equal(await published(), first);
     assert.notEqual(await bootId(), before);

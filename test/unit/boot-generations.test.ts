@@ -116,6 +116,21 @@ describe("a boot server's generations", () => {
     assert.equal(linked("previous"), first);
   });
 
+  it("keep the one that a machine still runs, through several attempts at a mend", () => {
+    const { up, seed, write, at, read } = server();
+    const good = up();
+    let fetches = `192.0.2.11 candidate ${good}\n192.0.2.12 candidate ${good}\n`;
+    const attempts = ["b", "c", "d"].map((text) => {
+      seed(text);
+      write({ "state/boot/fetches": fetches });
+      const id = up();
+      fetches += `192.0.2.11 candidate ${id}\n`;
+      return id;
+    });
+    assert.deepEqual(fs.readdirSync(at("srv/generations")), [good, ...attempts.slice(1)].sort());
+    assert.equal(read("state/boot/fetches"), `192.0.2.12 candidate ${good}\n192.0.2.11 candidate ${attempts[1]}\n`);
+  });
+
   it("do not go back to one that names another port", () => {
     const { up, settings } = server();
     Object.assign(settings, { BOOT_GENERATION: up(), BOOT_HTTP_PORT: "80" });

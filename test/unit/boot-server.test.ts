@@ -4,9 +4,12 @@ import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { formatBootServer, judgeBootServer } from "../../components/cli/status/boot-server";
 import { settingsOf } from "../../components/model/applied";
+import { checkLeftFolder } from "../../components/render/netboot/folder";
+import { signature } from "../../components/render/netboot/seed";
 import { renderPayload } from "../../components/render/netboot/payload";
 import { blankBootServer, bootBundleOf, bootPlanOf, builtBootServer, seedsOf } from "./support/boot-server";
 import { judge } from "./support/config";
+import { useFolders } from "./support/files";
 import { entries, materials, silentHost, specOf } from "./support/world";
 
 const candidates = ["192.0.2.11"];
@@ -14,6 +17,7 @@ const [pi, other, laptop] = ["dc:a6:32:00:00:01", "2c:cf:67:00:00:02", "02:00:00
 const [current, earlier] = ["g111111111111111", "g000000000000000"];
 const configWith = (netboot, config) => ({
   nodes: entries("b9"),
+  firstBoot: { authorizedKeys: ["~/.ssh/id_ed25519.pub"] },
   netboot: { candidates, machines: [pi], ...netboot },
   ...config,
 });
@@ -21,6 +25,8 @@ const specWith = (...args) => specOf(configWith(...args));
 const spec = specWith();
 
 describe("a boot server's config", () => {
+  const folderOf = useFolders();
+
   it("takes a MAC address as a label or a router prints it", () => {
     assert.deepEqual(specWith({ machines: [" DC-A6-32-00-00-01"] }).netboot.machines, [pi]);
   });
@@ -42,6 +48,16 @@ describe("a boot server's config", () => {
       assert.match(refusals[0], message);
     });
   }
+
+  it("warns that the nodes would have no login", () => {
+    assert.match(judge(configWith({}, { firstBoot: {} })).warnings.join(), /nobody can log in to a node/);
+  });
+
+  it("warns of the seeds that it wrote to this machine before", () => {
+    const folder = folderOf({ "candidate/meta-data": signature("bramble/test") });
+    const codes = (stack) => checkLeftFolder(folder, stack).map(({ code }) => code);
+    assert.deepEqual([codes("bramble/test"), codes("bramble/other")], [["seeds-left"], []]);
+  });
 
   it("says how to learn the MAC addresses, while the list is short", () => {
     assert.match(judge(configWith({ machines: [] })).warnings.join(), /`bramble status` then shows/);
@@ -104,6 +120,21 @@ describe("a boot server's plan", () => {
     assert.match(wordsFor({}, seedsOf("two")), /^publishes a new generation.*seed change; nothing restarts$/);
   });
 
+  it("names the generation that it no longer keeps, unless a machine still runs that", () => {
+    const facts = { generation: current, previousGeneration: earlier, generations: [earlier, current] };
+    const words = (more) => bootPlanOf(spec, builtBootServer(spec, { ...facts, ...more }), seedsOf("two")).words;
+    assert.match(words(), new RegExp(`no longer keeps ${earlier}`));
+    assert.doesNotMatch(words({ generationsInUse: [earlier] }), /no longer keeps/);
+  });
+
+  it("warns of Wi-Fi, and names the wired address", () => {
+    const interfaces = ["wlan0 192.0.2.19/24", "docker0 172.17.0.1/16", "eth0 192.0.2.20/24"];
+    const warningsAt = (address) =>
+      bootPlanOf(spec, blankBootServer({ address, interfaces, wirelessInterfaces: "wlan0" })).warnings;
+    assert.match(warningsAt("192.0.2.19"), /Wi-Fi \(wlan0\)[^]*Set nodes.b9.address: 192.0.2.20,/);
+    assert.doesNotMatch(warningsAt("192.0.2.20"), /Wi-Fi/);
+  });
+
   it("says that it opens to any Pi, and restarts for that", () => {
     assert.match(wordsFor({ anyPi: true }), /^begins to answer any Pi; .*the boot service restarts$/);
   });
@@ -140,9 +171,9 @@ describe("a boot server's plan", () => {
 
 describe("a boot server's status", () => {
   const bootRequests = [`${pi} pi4 0000000a 5`, `${other} pi5 0000000b 200`, `${laptop} uefi - 61`];
-  const statusOf = (netboot, facts) => {
-    const all = { bootRequests, generation: current, generations: [earlier, current], ...facts };
-    return judgeBootServer({ target: spec.bootServer }, builtBootServer(specWith(netboot), all).report);
+  const statusOf = (netboot, facts, inCluster = candidates) => {
+    const all = { bootRequests, previousGeneration: earlier, generation: current, generations: [earlier, current], ...facts };
+    return judgeBootServer({ target: spec.bootServer }, builtBootServer(specWith(netboot), all).report, inCluster);
   };
 
   it("shows the machines that were ignored, which are no problem", () => {
@@ -167,6 +198,25 @@ describe("a boot server's status", () => {
   it("names a listed machine for which there is no image", () => {
     const [problem] = statusOf({ machines: [laptop] }).problems;
     assert.match(problem.remedy, /Add amd64 to netboot.image.architectures/);
+  });
+
+  it("offers no generation that was never published, and says who runs an earlier one", () => {
+    assert.deepEqual(statusOf({}, { previousGeneration: "" }).row.kept, []);
+    const facts = { previousGeneration: "", generationsInUse: earlier, seedFetches: `192.0.2.11 candidate ${earlier}` };
+    assert.match(formatBootServer(statusOf({}, facts).row)[0], new RegExp(`192.0.2.11 last booted ${earlier}`));
+  });
+
+  it("names a candidate whose address has fetched no seed", () => {
+    const causes = (seedFetches) => statusOf({}, { seedFetches }, []).problems.map(({ cause }) => cause);
+    assert.deepEqual(causes(`192.0.2.57 agent ${current}`), [
+      "No machine at 192.0.2.11 has fetched the candidates' seed from b9. The agents' seed went to 192.0.2.57.",
+    ]);
+    assert.deepEqual(causes(`192.0.2.11 candidate ${current}`), []);
+  });
+
+  it("names a Pi 5 that gets Debian's kernel", () => {
+    const codes = (kernel) => statusOf({ anyPi: true, image: { kernel } }).problems.map(({ code }) => code);
+    assert.deepEqual([codes("debian"), codes("raspberrypi")], [["kernel-lacks-pi5"], []]);
   });
 
   it("names drift, and a run that did not finish", () => {

@@ -10,10 +10,8 @@ import { formatStatus } from "./table";
 
 export const run: Run = async (_, choice, flags) => {
   const saved = savedCluster(await readState(choice));
-  const [seen, server] = await Promise.all([
-    "hosts" in saved ? askHosts(saved.hosts) : askApi(saved.netbootKubeconfig),
-    saved.bootServer && askBootServer(saved.bootServer),
-  ]);
+  const asked = "hosts" in saved ? askHosts(saved.hosts) : askApi(saved.netbootKubeconfig);
+  const [seen, server] = await Promise.all([asked, saved.bootServer && askBootServer(saved.bootServer, asked)]);
   const [nodes, problems] = [rowsOf(seen), [...(server?.problems ?? []), ...problemsOf(seen)]];
 
   if (flags.json) {

@@ -5,7 +5,7 @@ import { refuseIfAny, warning } from "../../base/findings";
 import { readInputs } from "../../plan/inputs";
 import { readUserFile } from "../../render/cards/user-files";
 import { readBootServerFiles } from "../../render/netboot/boot-server";
-import { checkFolder, writeSeed } from "../../render/netboot/folder";
+import { checkFolder, checkLeftFolder, writeSeed } from "../../render/netboot/folder";
 import { checkAgentSecrets, readFirstBoot, renderSeed } from "../../render/netboot/seed";
 import { seedKinds, isNetbooted } from "../../render/netboot/templates";
 import { checkPorts, requestsOf } from "../../workloads/check-ports";
@@ -31,8 +31,10 @@ async function prepare(name: string, parent: pulumi.Resource, args: ClusterArgs)
 
   // A program of the user's own may have several clusters in one stack.
   const own = name === "cluster" ? pulumi.getStack() : `${pulumi.getStack()}-${name}`;
+  const usual = join("netboot", own);
   // The seeds hold the cluster's keys, so they are left on this machine only where they are needed or asked for.
-  const folder = spec.netboot.folder ?? (spec.bootServer ? undefined : join("netboot", own));
+  const folder = spec.netboot.folder ?? (spec.bootServer ? undefined : usual);
+  const stack = `${pulumi.getProject()}/${pulumi.getStack()}`;
   const served = readBootServerFiles(spec);
   const firstBoot = readFirstBoot(spec, readUserFile);
   const findings = [
@@ -41,7 +43,7 @@ async function prepare(name: string, parent: pulumi.Resource, args: ClusterArgs)
     ...checkPorts(spec, manifests, requestsOf({ ...spec, charts: {} }, manifests)),
     ...checkAgentSecrets(spec),
     ...served.findings,
-    ...(folder ? checkFolder(folder, `${pulumi.getProject()}/${pulumi.getStack()}`) : []),
+    ...(folder ? checkFolder(folder, stack) : checkLeftFolder(usual, stack)),
     ...(await checkNoHosts(name, parent)),
   ];
   await report(findings, parent);

@@ -1,7 +1,7 @@
 // The NoCloud folders on the user's machine.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Failure, type Finding, refusal, textOf } from "../../base/findings";
+import { Failure, type Finding, refusal, textOf, warning } from "../../base/findings";
 import { type Seed, signature } from "./seed";
 import { seedKinds } from "./templates";
 
@@ -43,6 +43,18 @@ export function checkFolder(folder: string, stack: string): Finding[] {
   } catch (error) {
     return [unusable(folder, error)];
   }
+}
+
+/** For the folder that a stack wrote before it had a boot server. */
+export function checkLeftFolder(folder: string, stack: string): Finding[] {
+  if (!contentOf(join(folder, "candidate", "meta-data"))?.startsWith(signature(stack))) return [];
+  return [
+    warning({
+      code: "seeds-left",
+      cause: `${folder} holds this stack's keys, and is no longer kept up to date, since the boot server has the seeds.`,
+      remedy: "Delete it. If you still serve it, name it in netboot.folder instead.",
+    }),
+  ];
 }
 
 /** New files are their owner's alone. One that exists keeps its mode, which may let a web server read it. */

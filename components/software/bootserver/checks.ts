@@ -1,6 +1,6 @@
 // Whether the config and the host suit a boot server.
 import { isIP } from "node:net";
-import { type Finding, refusal } from "../../base/findings";
+import { type Finding, refusal, warning } from "../../base/findings";
 import { listed } from "../../base/lists";
 import { contains } from "../../config/ranges";
 import type { NodeSpec, Spec } from "../../config/schema";
@@ -32,6 +32,13 @@ function checkFirstBoot({ name, firstBoot }: NodeSpec): Finding[] {
   ];
 }
 
+const noLogin = warning({
+  code: "nodes-have-no-login",
+  key: "firstBoot.authorizedKeys",
+  cause: "without it nobody can log in to a node, to read why it does not join, and `reboot` cannot upgrade the nodes.",
+  remedy: "Set it to your public key, such as [~/.ssh/id_ed25519.pub], before the machines first boot.",
+});
+
 export function check(spec: Spec): Finding[] {
   const { candidates } = netbootOf(spec);
   const names = candidates.filter((candidate) => !isIP(candidate));
@@ -43,6 +50,7 @@ export function check(spec: Spec): Finding[] {
   });
   return [
     ...(names.length > 0 ? [byName] : []),
+    ...(spec.firstBoot.authorizedKeys.length > 0 ? [] : [noLogin]),
     ...spec.nodes.flatMap(checkFirstBoot),
     ...spec.nodes
       .filter(({ address, host }) => candidates.includes(address ?? host))
@@ -66,6 +74,29 @@ function checkNetwork(node: ReachableNode, spec: Spec): Finding[] {
       node: node.name,
       cause: `${describe(node)} would serve the network of ${range}, which does not hold ${listed(outside)}. It has: ${interfaces.join(", ")}.`,
       remedy: `Connect it to the candidates' network, and set nodes.${node.name}.address to its address there.`,
+    }),
+  ];
+}
+
+/** A Pi gives each of its files 30 seconds, and every node loads the whole image at once after a power cut. */
+function checkWired(node: ReachableNode): Finding[] {
+  const { address, interfaces } = node.report;
+  const { wirelessInterfaces } = factsOf(node.report);
+  const held = interfaces.map((each) => each.split(" ") as [device: string, range: string]);
+  const [device = "", range = ""] = held.find(([, range]) => range.startsWith(`${address}/`)) ?? [];
+  if (!wirelessInterfaces.includes(device)) return [];
+  const wired = held
+    .filter(([other]) => !wirelessInterfaces.includes(other))
+    .map(([, other]) => other.replace(/\/.*/, ""))
+    .find((other) => contains(range, other));
+  return [
+    warning({
+      code: "bootserver-on-wifi",
+      node: node.name,
+      cause: `${describe(node)} would serve over Wi-Fi (${device}), which may be too slow for a Pi's bootloader.`,
+      remedy: wired
+        ? `Set nodes.${node.name}.address: ${wired}, which is its wired address.`
+        : `Connect it by cable, and set nodes.${node.name}.address to its address there.`,
     }),
   ];
 }
@@ -102,4 +133,4 @@ function checkFolder(node: ReachableNode): Finding[] {
 }
 
 export const checkHosts = ({ spec, reachable }: Situation): Finding[] =>
-  reachable.flatMap((node) => [...checkFolder(node), ...checkNetwork(node, spec), ...checkPorts(node)]);
+  reachable.flatMap((node) => [...checkFolder(node), ...checkNetwork(node, spec), ...checkWired(node), ...checkPorts(node)]);

@@ -17,12 +17,23 @@ function parseRequest(line: string): BootRequest {
   return { mac, kind, serial: serial === "-" ? undefined : serial, secondsAgo: Number(seconds) };
 }
 
+function parseFetch(line: string): { address: string; seed: string; generation: string } {
+  const [address = "", seed = "", generation = ""] = line.split(" ");
+  return { address, seed, generation };
+}
+
 export const facts = {
+  wirelessInterfaces: list,
   bootRootTaken: flag,
   /** As "port/protocol program". */
   bootPortsTaken: list,
   /** The one that is published, if any. */
   generation: text,
+  previousGeneration: text,
+  /** Those that machines last booted, which are not deleted. */
+  generationsInUse: list,
+  /** The latest of each address, the newest first. */
+  seedFetches: listOf(parseFetch),
   /** Those that a machine could boot. */
   generations: list,
   /** Since the host's last boot. */

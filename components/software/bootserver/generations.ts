@@ -5,6 +5,7 @@ import { type Action, when } from "../../model/actions";
 import { changedFiles, settingsOf } from "../../model/applied";
 import { describe } from "../../model/describe";
 import type { Feature } from "../../model/feature";
+import type { HostReport } from "../../model/report";
 import { hasJoined, type ReachableNode, type Situation } from "../../model/situation";
 import { factsOf } from "./facts";
 import { netbootOf } from "./netboot";
@@ -46,16 +47,24 @@ function inputsChange(node: ReachableNode): boolean {
   );
 }
 
+/** The generations to go back to: the one before, and then those that machines still run. */
+export function keptGenerations(report: HostReport): string[] {
+  const { generation, previousGeneration, generationsInUse, generations } = factsOf(report);
+  const kept = new Set([previousGeneration, ...generationsInUse]);
+  return [...kept].filter((id) => id !== generation && generations.includes(id));
+}
+
 function actions({ spec }: Situation, node: ReachableNode): Action[] {
   const { generation } = netbootOf(spec);
   if (!hasJoined(node)) return [];
-  const taken = "which each node takes at its next boot";
-  if (!generation) return when(inputsChange(node), "change", `publishes a new generation, ${taken}`);
-  return when(
-    generation !== factsOf(node.report).generation,
-    "change",
-    `goes back to ${generation}, ${taken}`,
-  );
+  const { generation: current, generationsInUse } = factsOf(node.report);
+  if (generation ? generation === current : !inputsChange(node)) return [];
+  const publishes = generation ? `goes back to ${generation}` : "publishes a new generation";
+  const dropped = keptGenerations(node.report).filter((id) => id !== generation && !generationsInUse.includes(id));
+  return [
+    { kind: "change", words: `${publishes}, which each node takes at its next boot` },
+    ...when(dropped.length > 0, "change", `no longer keeps ${listed(dropped)} to go back to`),
+  ];
 }
 
 export const generations: Feature = {

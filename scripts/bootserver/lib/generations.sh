@@ -152,13 +152,19 @@ publish_generation() {
   point "$CURRENT_LINK" "generations/$1"
 }
 
-# Deletes all generations but the two that are linked, and the images that neither those nor the bundle have.
+# Keeps the two generations that are linked, and those that machines still run: after two bad ones in a row, such a
+# generation is the only one that is known to work. Then deletes the images that neither those nor the bundle have.
 prune_generations() {
-  local folder kept
+  local folder in_use kept
+  in_use=$(generations_in_use)
+  kept=$(tr ' ' '\n' <<<"$IMAGE_NAMES")
   for folder in "$GENERATIONS"/g*; do
-    [[ $folder -ef $CURRENT_LINK || $folder -ef $PREVIOUS_LINK ]] || rm -rf "$folder"
+    if [[ $folder -ef $CURRENT_LINK || $folder -ef $PREVIOUS_LINK || $in_use == *"${folder##*/}"* ]]; then
+      kept+=$'\n'$(text_of "$folder/images")
+    else
+      rm -rf "$folder"
+    fi
   done
-  kept=$(tr ' ' '\n' <<<"$IMAGE_NAMES" && text_of "$CURRENT_LINK/images" && text_of "$PREVIOUS_LINK/images")
   for folder in "$BOOT_ROOT"/images/{amd64,arm64}-*; do
     grep -qxF "${folder##*/}" <<<"$kept" || rm -rf "$folder"
   done

@@ -27,11 +27,20 @@ boot_root_is_taken() {
 # Lines of "MAC KIND SERIAL SECONDS_AGO".
 boot_requests() { text_of /run/bramble-requests/list | awk -v now="$(uptime_seconds)" '{ print $1, $2, $3, now - $4 }'; }
 
+wireless_interfaces() {
+  local folder
+  for folder in /sys/class/net/*/wireless; do basename "${folder%/*}"; done
+}
+
 survey_boot_server() {
+  wireless_interfaces | facts wirelessInterfaces
   flag bootRootTaken boot_root_is_taken
   begin_lists bootPortsTaken
   if has ss; then taken_ports | facts bootPortsTaken; fi
   fact generation "$(linked_generation "$CURRENT_LINK")"
+  fact previousGeneration "$(linked_generation "$PREVIOUS_LINK")"
+  generations_in_use | facts generationsInUse
+  last_fetches | facts seedFetches
   usable_generations | facts generations
   boot_requests | facts bootRequests
 }
