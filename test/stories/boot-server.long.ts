@@ -6,7 +6,7 @@ import path from "node:path";
 import { parseSpec } from "../../components/plan/parse";
 import { imageName } from "../../components/software/bootserver/image-inputs";
 import * as lab from "../lab/client";
-import { answersTo, argument, assertPisBoot, bootAs, macOf, pi3Mac, serial } from "./support/boot-server";
+import { answersTo, argument, assertPisBoot, bootAs, macOf, offersTo, pi3Mac, serial } from "./support/boot-server";
 import { existing, fetchUrl, install, on, useHosts, withRole } from "./support/hosts";
 import { Stack } from "./support/stack";
 import { problemsIn, statusOf } from "./support/status";
@@ -29,7 +29,7 @@ describe("a boot server", function () {
   async function plantImages(host) {
     const script = fs.readFileSync(path.join(__dirname, "support/placeholder-image.sh"), "utf8");
     const { spec } = parseSpec(stack.config);
-    for (const each of ["arm64", "amd64"]) await on(host, `bash -s ${imageName(spec, each)}`, script);
+    for (const each of spec.netboot.image.architectures) await on(host, `bash -s ${imageName(spec, each)}`, script);
   }
 
   async function assertHostsOwnWork() {
@@ -229,6 +229,7 @@ describe("a boot server", function () {
   });
 
   it("moves to another host only under a new name, and installs nginx there without its web site", async () => {
+    delete stack.config.netboot.image.architectures;
     await Promise.all([plantImages(server), plantImages(stranger)]);
     await stack.up();
     stack.config.nodes = { boot: withRole("bootserver", stranger) };
@@ -238,6 +239,11 @@ describe("a boot server", function () {
     await assertUninstalled(server, lab.address(stranger));
     assert.match(await seedOf(candidate), /PRIVATE KEY-/);
     assert.equal(await on(stranger, "ss -Htln sport = :80; systemctl is-enabled nginx || true"), "disabled");
+  });
+
+  it("takes every listed machine for a Pi while it has no image for a PC", async () => {
+    const offers = await offersTo(agent, "bios");
+    assert.equal(offers.find(({ pxe }) => pxe).menu, "Raspberry Pi Boot");
   });
 
   it("is uninstalled by a destroy", async () => {

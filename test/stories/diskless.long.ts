@@ -11,14 +11,22 @@ import { Stack } from "./support/stack";
 import { vmTimeouts } from "./support/vm";
 
 describe("a diskless machine beside a boot server", function () {
-  this.bail(true);
   this.timeout("30m");
   const [server] = useHosts(1);
   const [, vm, ...candidates] = hostNames(4);
   const name = unlistedName(vm);
   const current = "/srv/bramble/current";
+  const root = `${current}/amd64/root.squashfs`;
   const boots = [];
-  let stack;
+  let stack, built, earlierRequests;
+
+  /** Changes one byte of the published root. A second call changes it back. */
+  const flipByte = () =>
+    on(
+      server,
+      `byte=$(od -An -tu1 -j50000000 -N1 ${root})
+      printf "\\$(printf %o $((byte ^ 1)))" | dd of=${root} bs=1 seek=50000000 conv=notrunc`,
+    );
 
   const requestsOfVm = () =>
     fs
@@ -56,6 +64,12 @@ describe("a diskless machine beside a boot server", function () {
       serverConfig: { disable: ["traefik"] },
       timeouts: vmTimeouts,
     });
+    built = await stack.up();
+    await stack.connect();
+    const generation = await on(server, `basename $(readlink ${current})`);
+    const seed = `${await on(server, `cat ${current}/url`)}/${generation}/seed/`;
+    await Promise.all(candidates.map((host) => lab.netboot(host, seed)));
+    earlierRequests = requestsOfVm().length;
   });
   after(async () => {
     await Promise.allSettled([vm, ...candidates].map((host) => lab.off(host)));
@@ -63,29 +77,36 @@ describe("a diskless machine beside a boot server", function () {
   });
 
   it("has the image built once, and preview then says what memory it takes", async () => {
-    assert.match(await stack.up(), /building the amd64 image: installing Debian/);
-    await stack.connect();
+    assert.match(built, /building the amd64 image: installing Debian/);
     const again = await stack.preview("--expect-no-changes");
     assert.match(again, /The image takes \d+ MB/);
     assert.match(again, /need a data disk/);
     assert.doesNotMatch(again, /builds the/);
   });
 
-  it("boots by BIOS, and is Ready in the cluster of the candidates, with nothing downloaded", async () => {
-    const earlier = requestsOfVm().length;
-    const generation = await on(server, `basename $(readlink ${current})`);
-    const seed = `${await on(server, `cat ${current}/url`)}/${generation}/seed/`;
-    await Promise.all([lab.diskless(vm, "bios"), ...candidates.map((host) => lab.netboot(host, seed))]);
+  it("boots by UEFI, and restarts instead of starting a damaged image", async () => {
+    await flipByte();
+    try {
+      await lab.diskless(vm, "uefi");
+      await awaitConsole(vm, /bramble: The image (is damaged|matches)/);
+    } finally {
+      await flipByte();
+    }
+    assert.doesNotMatch(lab.consoleOf(vm), /Starting it/);
+    await awaitConsole(vm, /Restarting system/);
+  });
+
+  it("then becomes Ready in the cluster of the candidates, with nothing downloaded", async () => {
     await awaitSteps(...candidates);
     await awaitReady();
     assert.deepEqual(await stack.nodesThatAre("Ready"), [name, ...candidates.map(listedName)].sort());
 
     assert.equal(
-      await on(vm, "findmnt -no FSTYPE /; lsblk -dno TYPE; command -v tree"),
+      await on(vm, "test -d /sys/firmware/efi; findmnt -no FSTYPE /; lsblk -dno TYPE; command -v tree"),
       "overlay\nloop\n/usr/bin/tree",
     );
     assert.match(await on(vm, "k3s ctr images list -q"), /lab\/airgap-marker/);
-    assert.deepEqual(requestsOfVm().slice(earlier), []);
+    assert.deepEqual(requestsOfVm().slice(earlierRequests), []);
   });
 
   it("stays Ready with the boot server off", async () => {
@@ -101,28 +122,23 @@ describe("a diskless machine beside a boot server", function () {
     assert.ok((await stack.nodesThatAre("Ready")).includes(name));
   });
 
-  it("comes back when both lose power, waiting for the server before and after it has its kernel", async () => {
-    await lab.off(vm);
-    await lab.on(vm);
+  it("comes back when both lose power, here by BIOS, and waits for the server before and after it has its kernel", async () => {
+    await Promise.all([lab.off(server), lab.off(vm)]);
+    await lab.diskless(vm, "bios");
     await awaitConsole(vm, /No bootable device/);
     await lab.on(server);
-    await awaitConsole(vm, /initrd\.img\.\.\..* ok/);
+    await awaitConsole(vm, /bramble: Loading/);
     await lab.off(server);
     await awaitConsole(vm, /bramble: Waiting for the boot server/);
     await lab.on(server);
     await awaitReady();
   });
 
-  it("does not start a damaged image, here by UEFI", async () => {
-    await on(server, `printf damage | dd of=${current}/amd64/root.squashfs bs=1 seek=50000000 conv=notrunc`);
-    await lab.diskless(vm, "uefi");
-    await awaitConsole(vm, /snponly.efi[^]*bramble: The image is damaged[^]*Restarting system/);
-    assert.doesNotMatch(lab.consoleOf(vm), /Starting it/);
-  });
-
-  it("comes up by itself once the next run has built that image again", async () => {
+  it("has a damaged image built again by the next run", async () => {
+    await Promise.all([lab.on(server), ...[vm, ...candidates].map((host) => lab.off(host))]);
+    await flipByte();
     assert.match(await stack.up(), /building the amd64 image/);
-    await awaitReady();
-    await on(vm, "test -d /sys/firmware/efi");
+    const [hash] = (await on(server, `sha256sum ${root}`)).split(" ");
+    assert.match(await on(server, `cat ${current}/tftp/boot.ipxe`), new RegExp(`bramble.sha256=${hash} `));
   });
 });

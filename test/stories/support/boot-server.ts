@@ -17,11 +17,12 @@ export const pi3Mac = "b8:27:eb:1b:2c:3d";
 export const bootAs = async (host, model) =>
   JSON.parse(await on(host, `python3 - ${model} ${serial}`, client));
 
-/** The servers that answer its DHCP request. */
-export const answersTo = async (host, model) =>
-  JSON.parse(await on(host, `python3 - ${model} ${serial} ask`, client))
-    .offers.map(({ server }) => server)
-    .sort();
+/** The answers to its DHCP request. */
+export const offersTo = async (host, model) =>
+  JSON.parse(await on(host, `python3 - ${model} ${serial} ask`, client)).offers;
+
+/** The servers that give them. */
+export const answersTo = async (host, model) => (await offersTo(host, model)).map(({ server }) => server).sort();
 
 /** The value of a word such as `bramble.root=` in what the machine was given. */
 export const argument = ({ commandLine }, name) => commandLine.split(` ${name}=`)[1].split(/\s/)[0];

@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import * as lab from "../../lab/client";
 import { version } from "./stack";
 
@@ -51,5 +52,8 @@ export const patiently = (host, what, attempt, pauseSeconds = 3) =>
     throw new Error(`${error.message}\nThe console of ${host}:\n${lab.consoleOf(host).slice(-4000)}`);
   });
 
-export const awaitConsole = (host, pattern) =>
-  patiently(host, `${pattern} on the console`, () => pattern.test(lab.consoleOf(host)));
+/** A firmware moves the cursor in the middle of its words. */
+export function awaitConsole(host, pattern) {
+  const shows = () => pattern.test(stripVTControlCharacters(lab.consoleOf(host)));
+  return patiently(host, `${pattern} on the console`, shows, 0.2);
+}
