@@ -57,7 +57,8 @@ describe("a diskless node's first process", () => {
   });
 
   it("leaves a long wait to the bootloader on a Pi 4 or 5, which finds a boot server that has moved", () => {
-    assert.equal(boot(["wget: Connection refused"], usual, "Raspberry Pi 5 Model B").did.at(-1), "restarted");
+    const { did } = boot(Array(30).fill("wget: Connection refused"), usual, "Raspberry Pi 5 Model B");
+    assert.deepEqual(did, ["lease on eth0", "lease on eth1", "restarted"]);
   });
 
   it("keeps to the interface that the boot loader used", () => {
