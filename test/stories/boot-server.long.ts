@@ -6,7 +6,16 @@ import path from "node:path";
 import { parseSpec } from "../../components/plan/parse";
 import { imageName } from "../../components/software/bootserver/image-inputs";
 import * as lab from "../lab/client";
-import { answersTo, argument, assertPisBoot, bootAs, macOf, offersTo, pi3Mac, serial } from "./support/boot-server";
+import {
+  answersTo,
+  argument,
+  assertPisBoot,
+  bootAs,
+  macOf,
+  offersTo,
+  pi3Mac,
+  serial,
+} from "./support/boot-server";
 import { existing, fetchUrl, install, on, useHosts, withRole } from "./support/hosts";
 import { Stack } from "./support/stack";
 import { problemsIn, statusOf } from "./support/status";
@@ -29,7 +38,8 @@ describe("a boot server", function () {
   async function plantImages(host) {
     const script = fs.readFileSync(path.join(__dirname, "support/placeholder-image.sh"), "utf8");
     const { spec } = parseSpec(stack.config);
-    for (const each of spec.netboot.image.architectures) await on(host, `bash -s ${imageName(spec, each)}`, script);
+    for (const each of spec.netboot.image.architectures)
+      await on(host, `bash -s ${imageName(spec, each)}`, script);
   }
 
   async function assertHostsOwnWork() {

@@ -128,7 +128,10 @@ describe("a boot server's generations", () => {
       return id;
     });
     assert.deepEqual(fs.readdirSync(at("srv/generations")), [good, ...attempts.slice(1)].sort());
-    assert.equal(read("state/boot/fetches"), `192.0.2.12 candidate ${good}\n192.0.2.11 candidate ${attempts[1]}\n`);
+    assert.equal(
+      read("state/boot/fetches"),
+      `192.0.2.12 candidate ${good}\n192.0.2.11 candidate ${attempts[1]}\n`,
+    );
   });
 
   it("do not go back to one that names another port", () => {

@@ -122,7 +122,8 @@ describe("a boot server's plan", () => {
 
   it("names the generation that it no longer keeps, unless a machine still runs that", () => {
     const facts = { generation: current, previousGeneration: earlier, generations: [earlier, current] };
-    const words = (more) => bootPlanOf(spec, builtBootServer(spec, { ...facts, ...more }), seedsOf("two")).words;
+    const words = (more) =>
+      bootPlanOf(spec, builtBootServer(spec, { ...facts, ...more }), seedsOf("two")).words;
     assert.match(words(), new RegExp(`no longer keeps ${earlier}`));
     assert.doesNotMatch(words({ generationsInUse: [earlier] }), /no longer keeps/);
   });
@@ -172,8 +173,18 @@ describe("a boot server's plan", () => {
 describe("a boot server's status", () => {
   const bootRequests = [`${pi} pi4 0000000a 5`, `${other} pi5 0000000b 200`, `${laptop} uefi - 61`];
   const statusOf = (netboot, facts, inCluster = candidates) => {
-    const all = { bootRequests, previousGeneration: earlier, generation: current, generations: [earlier, current], ...facts };
-    return judgeBootServer({ target: spec.bootServer }, builtBootServer(specWith(netboot), all).report, inCluster);
+    const all = {
+      bootRequests,
+      previousGeneration: earlier,
+      generation: current,
+      generations: [earlier, current],
+      ...facts,
+    };
+    return judgeBootServer(
+      { target: spec.bootServer },
+      builtBootServer(specWith(netboot), all).report,
+      inCluster,
+    );
   };
 
   it("shows the machines that were ignored, which are no problem", () => {
@@ -202,8 +213,15 @@ describe("a boot server's status", () => {
 
   it("offers no generation that was never published, and says who runs an earlier one", () => {
     assert.deepEqual(statusOf({}, { previousGeneration: "" }).row.kept, []);
-    const facts = { previousGeneration: "", generationsInUse: earlier, seedFetches: `192.0.2.11 candidate ${earlier}` };
-    assert.match(formatBootServer(statusOf({}, facts).row)[0], new RegExp(`192.0.2.11 last booted ${earlier}`));
+    const facts = {
+      previousGeneration: "",
+      generationsInUse: earlier,
+      seedFetches: `192.0.2.11 candidate ${earlier}`,
+    };
+    assert.match(
+      formatBootServer(statusOf({}, facts).row)[0],
+      new RegExp(`192.0.2.11 last booted ${earlier}`),
+    );
   });
 
   it("names a candidate whose address has fetched no seed", () => {

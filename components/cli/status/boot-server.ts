@@ -55,7 +55,9 @@ function checkImages(name: string, { settings }: HostReport, requests: BootReque
 }
 
 function checkKernel(name: string, { settings }: HostReport, requests: BootRequest[]): Finding[] {
-  const macs = requests.filter((each) => each.kind === "pi5" && isAnswered(each, settings)).map(({ mac }) => mac);
+  const macs = requests
+    .filter((each) => each.kind === "pi5" && isAnswered(each, settings))
+    .map(({ mac }) => mac);
   if (settings.IMAGE_KERNEL !== "debian" || macs.length === 0) return [];
   return [
     warning({
@@ -70,9 +72,11 @@ function checkKernel(name: string, { settings }: HostReport, requests: BootReque
 /** A candidate that the router gives another address gets the agents' seed, and nothing else would show that. */
 function checkCandidates(name: string, report: HostReport, inCluster: string[]): Finding[] {
   const { seedFetches } = factsOf(report);
-  const fetchedBy = (kind: string) => seedFetches.filter(({ seed }) => seed === kind).map(({ address }) => address);
+  const fetchedBy = (kind: string) =>
+    seedFetches.filter(({ seed }) => seed === kind).map(({ address }) => address);
   const known = [...inCluster, ...fetchedBy("candidate")];
-  const absent = report.settings.BOOT_CANDIDATES?.split(" ").filter((address) => !known.includes(address)) ?? [];
+  const absent =
+    report.settings.BOOT_CANDIDATES?.split(" ").filter((address) => !known.includes(address)) ?? [];
   if (absent.length === 0) return [];
   const agents = fetchedBy("agent");
   const others = agents.length > 0 ? ` The agents' seed went to ${listed(agents.slice(0, 9))}.` : "";
@@ -88,7 +92,11 @@ function checkCandidates(name: string, report: HostReport, inCluster: string[]):
 }
 
 /** `inCluster` are the addresses of the Nodes. */
-export function judgeBootServer({ target, digest }: SavedNode, report: HostReport, inCluster: string[]): BootServerStatus {
+export function judgeBootServer(
+  { target, digest }: SavedNode,
+  report: HostReport,
+  inCluster: string[],
+): BootServerStatus {
   const { name, host, role } = target;
   const node = { name, host, role, report, standing: "ours" as const };
   const { generation, bootRequests, seedFetches } = factsOf(report);
@@ -129,7 +137,11 @@ export async function askBootServer(saved: SavedNode, seen: Promise<Observation>
     if (report.owner !== target.owner || report.name !== target.name)
       throw new Failure(`${describe(target)} is not this stack's boot server.`);
     const nodes = (await seen).cluster?.nodes ?? [];
-    return judgeBootServer(saved, report, nodes.flatMap(({ address }) => address ?? []));
+    return judgeBootServer(
+      saved,
+      report,
+      nodes.flatMap(({ address }) => address ?? []),
+    );
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     const absence = await explain(target, error);
@@ -141,7 +153,14 @@ export async function askBootServer(saved: SavedNode, seen: Promise<Observation>
   }
 }
 
-export function formatBootServer({ name, host, generation, kept = [], booted = [], ignored }: BootServerRow): string[] {
+export function formatBootServer({
+  name,
+  host,
+  generation,
+  kept = [],
+  booted = [],
+  ignored,
+}: BootServerRow): string[] {
   if (!ignored) return [];
   const serves = generation ? `serves generation ${generation}` : "has published nothing";
   const keeps = kept.length > 0 ? `, and keeps ${listed(kept)} to go back to` : "";

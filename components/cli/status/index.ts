@@ -11,7 +11,10 @@ import { formatStatus } from "./table";
 export const run: Run = async (_, choice, flags) => {
   const saved = savedCluster(await readState(choice));
   const asked = "hosts" in saved ? askHosts(saved.hosts) : askApi(saved.netbootKubeconfig);
-  const [seen, server] = await Promise.all([asked, saved.bootServer && askBootServer(saved.bootServer, asked)]);
+  const [seen, server] = await Promise.all([
+    asked,
+    saved.bootServer && askBootServer(saved.bootServer, asked),
+  ]);
   const [nodes, problems] = [rowsOf(seen), [...(server?.problems ?? []), ...problemsOf(seen)]];
 
   if (flags.json) {

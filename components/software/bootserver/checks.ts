@@ -35,7 +35,8 @@ function checkFirstBoot({ name, firstBoot }: NodeSpec): Finding[] {
 const noLogin = warning({
   code: "nodes-have-no-login",
   key: "firstBoot.authorizedKeys",
-  cause: "without it nobody can log in to a node, to read why it does not join, and `reboot` cannot upgrade the nodes.",
+  cause:
+    "without it nobody can log in to a node, to read why it does not join, and `reboot` cannot upgrade the nodes.",
   remedy: "Set it to your public key, such as [~/.ssh/id_ed25519.pub], before the machines first boot.",
 });
 
@@ -133,4 +134,9 @@ function checkFolder(node: ReachableNode): Finding[] {
 }
 
 export const checkHosts = ({ spec, reachable }: Situation): Finding[] =>
-  reachable.flatMap((node) => [...checkFolder(node), ...checkNetwork(node, spec), ...checkWired(node), ...checkPorts(node)]);
+  reachable.flatMap((node) => [
+    ...checkFolder(node),
+    ...checkNetwork(node, spec),
+    ...checkWired(node),
+    ...checkPorts(node),
+  ]);

@@ -60,7 +60,9 @@ function actions({ spec }: Situation, node: ReachableNode): Action[] {
   const { generation: current, generationsInUse } = factsOf(node.report);
   if (generation ? generation === current : !inputsChange(node)) return [];
   const publishes = generation ? `goes back to ${generation}` : "publishes a new generation";
-  const dropped = keptGenerations(node.report).filter((id) => id !== generation && !generationsInUse.includes(id));
+  const dropped = keptGenerations(node.report).filter(
+    (id) => id !== generation && !generationsInUse.includes(id),
+  );
   return [
     { kind: "change", words: `${publishes}, which each node takes at its next boot` },
     ...when(dropped.length > 0, "change", `no longer keeps ${listed(dropped)} to go back to`),

@@ -30,9 +30,11 @@ function files(spec: Spec): HostFile[] {
   const { anyPi, candidates, httpPort, image } = netbootOf(spec);
   const unit = (name: string) => ({ ...unitFile(name, script(`bootserver/units/${name}`)), restarts: true });
   return [
-    config("dnsmasq", { IGNORED: anyPi ? "tag:!listed,tag:!pi" : "tag:!listed",
+    config("dnsmasq", {
+      IGNORED: anyPi ? "tag:!listed,tag:!pi" : "tag:!listed",
       // With no image for a PC, nothing depends on telling a Pi from one.
-      LISTED_ARE_PIS: image.architectures.includes("amd64") ? "" : "tag-if=set:pi,tag:listed" }),
+      LISTED_ARE_PIS: image.architectures.includes("amd64") ? "" : "tag-if=set:pi,tag:listed",
+    }),
     config("nginx", {
       PORT: httpPort,
       // An HTTP request does not say whether it comes from a Pi.

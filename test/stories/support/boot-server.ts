@@ -22,7 +22,8 @@ export const offersTo = async (host, model) =>
   JSON.parse(await on(host, `python3 - ${model} ${serial} ask`, client)).offers;
 
 /** The servers that give them. */
-export const answersTo = async (host, model) => (await offersTo(host, model)).map(({ server }) => server).sort();
+export const answersTo = async (host, model) =>
+  (await offersTo(host, model)).map(({ server }) => server).sort();
 
 /** The value of a word such as `bramble.root=` in what the machine was given. */
 export const argument = ({ commandLine }, name) => commandLine.split(` ${name}=`)[1].split(/\s/)[0];
