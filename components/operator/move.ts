@@ -48,7 +48,14 @@ async function newestOf(members: Answered[]): Promise<Answered> {
   }
 
   // The plan could only estimate who the members are. The newest data knows.
-  const others = known.filter(({ name, voter }) => voter && !members.some((node) => node.name === name));
+  // An older etcd 3.5 leaves each member that joined in its database as it was added: a learner, with no name.
+  const others = known
+    .filter(({ name, voter, address }) =>
+      name
+        ? voter && !members.some((node) => node.name === name)
+        : !members.some(({ report }) => [report.joinedAddress, report.address].includes(address)),
+    )
+    .map(({ name, address }) => ({ name: name || `the host at ${address}` }));
   if (others.length === 0) return newest.node;
   throw new Failure(
     `etcd was not reset, because it also has ${namesOf(others)} as a member, which may hold newer data or still run.`,

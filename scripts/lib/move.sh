@@ -54,6 +54,16 @@ require_stopped_database() {
     fail "etcd still runs on this host, although its service was stopped." "Reboot the host, and run \`pulumi up\` again."
 }
 
+# copy_as_snapshot FILE: of the database that require_stopped_database has found.
+copy_as_snapshot() {
+  if ! { (umask 077 && mkdir -p "${1%/*}" && cat "$DATABASE" >"$1.part") &&
+    append_checksum "$1.part" && sync -d "$1.part" && mv "$1.part" "$1" && sync "${1%/*}"; }; then
+    rm -f "$1.part"
+    fail "etcd's database could not be copied to ${1%/*}, so etcd was not reset." \
+      "Make room in that folder, and run \`pulumi up\` again."
+  fi
+}
+
 to_go_without() { echo "To go on without this member's data, name another member in restore.survivor."; }
 
 # After a reset, etcd has this member alone, and knows it by its present address.

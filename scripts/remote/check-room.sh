@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Fails unless this member has room for a reset of etcd: for a copy of its database, and for the one that the reset makes.
+# Fails unless this member has room for a reset of etcd: for a copy of its database, and for the two that a reset may make.
 
 require_room() {
   local database folder wanted free
@@ -7,7 +7,7 @@ require_room() {
   # `read-database` says what a missing one means.
   [[ -e $database ]] || return 0
   folder=$(nearest_folder "$(snapshot_folder)")
-  wanted=$((2 * $(stat -c %s "$database") / 2 ** 20 + 1))
+  wanted=$((3 * $(stat -c %s "$database") / 2 ** 20 + 1))
   free=$(($(stat -f -c '%a * %S' "$folder") / 2 ** 20))
   ((free >= wanted)) || fail "A reset of etcd needs $wanted MiB in $(snapshot_folder), which has $free MiB. No member was stopped." \
     "Make room there, and run \`pulumi up\` again."

@@ -5,12 +5,7 @@ copy_database() {
   local file
   require_stopped_database
   file=$(snapshot_folder)/before-move-$(date -u +%Y%m%dT%H%M%SZ)-$NODE_NAME-database
-  if ! { (umask 077 && mkdir -p "${file%/*}" && cat "$DATABASE" >"$file.part") &&
-    append_checksum "$file.part" && sync -d "$file.part" && mv "$file.part" "$file" && sync "${file%/*}"; }; then
-    rm -f "$file.part"
-    fail "etcd's database could not be copied to ${file%/*}, so etcd was not reset." \
-      "Make room in that folder, and run \`pulumi up\` again."
-  fi
+  copy_as_snapshot "$file"
   fact file "$file"
 }
 

@@ -80,7 +80,7 @@ describe("the database of a stopped member of etcd", () => {
     assert.ok(fs.readFileSync(path.join(folder, "server/db/etcd/member/snap/db")).equals(database));
   });
 
-  it("needs room for two copies", () => {
+  it("needs room for its copies", () => {
     const withFree = (blocks) =>
       `stat() { if [[ $1 == -f ]]; then echo "${blocks} * 4096"; else command stat "$@"; fi; }; require_room`;
     assert.throws(() => run(withDatabase(database), "check-room", withFree(10)), /No member was stopped/);
@@ -91,6 +91,29 @@ describe("the database of a stopped member of etcd", () => {
     const folder = folderOf({ "data.new/member/wal/0.wal": "" });
     const steps = "DATASTORE=$PWD/data; root_data; has_datastore || finish_rebuild; has_datastore; ls";
     assert.equal(inLibrary(folder, steps, "kubeadm"), "etcd\ndata");
+  });
+
+  describe("in a reset of k3s", () => {
+    const member = () =>
+      folderOf({ "server/db/etcd/member/snap/db": database, "server/db/etcd/member/wal/0.wal": "" });
+    const halfRestored = "mkdir -p server/db/etcd/member/snap; echo half >server/db/etcd/member/snap/db";
+    const listing = "ls server/db | sed -E 's/[0-9]{8}T[0-9]{6}Z/TIME/'";
+
+    it("still counts, with its revision, if the reset breaks off", () => {
+      const steps = `begin_reset; root_data; ${halfRestored}; root_data; readable_revision`;
+      assert.equal(inLibrary(member(), steps), "etcd\netcd\n300");
+    });
+
+    it("is what the next reset, or the next start, begins from", () => {
+      const steps = `begin_reset; ${halfRestored}; begin_reset; stat -c %s "$BEFORE_RESET.snapshot"
+        ${halfRestored}; abandon_reset; ${listing}; readable_revision`;
+      assert.equal(inLibrary(member(), steps), `${database.length + 32}\netcd\n300`);
+    });
+
+    it("is set aside once the reset has finished", () => {
+      const steps = `begin_reset; ${halfRestored}; finish_reset; abandon_reset; ${listing}; cat "$(etcd_folder)/member/snap/db"`;
+      assert.equal(inLibrary(member(), steps), "etcd\netcd-set-aside-TIME\nhalf");
+    });
   });
 
   it("stops the reset if it cannot be copied", () => {

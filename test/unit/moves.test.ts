@@ -109,6 +109,14 @@ describe("a move to new addresses", function () {
     await succeed(story);
   });
 
+  it("knows such a member by its address, where the database has no name for it", async () => {
+    const story = await builtStory({ n1: "server" });
+    story.world.host("n1").etcd.members.push({ name: "", id: "", address: "192.0.2.12" });
+    story.move({ n1: "192.0.2.205" });
+    assert.match((await story.up()).output, /also has the host at 192.0.2.12 as a member/);
+    assert.deepEqual(deeds(story, "reset"), []);
+  });
+
   it("does not take the data of a server that missed a reset for the newest", async () => {
     const story = await builtStory({ n1: "server", n2: "server" });
     story.befall("stop", "n2");

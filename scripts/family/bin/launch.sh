@@ -9,6 +9,7 @@ load_bundle "${0%/*}/.."
 mapfile -t arguments < <(extra_arguments)
 refuse_founding_arguments < <(extra_arguments)
 join=$(setting "$STATE/join" JOIN_ADDRESS)
+abandon_reset
 data=$(cluster_data)
 
 # k3s would take a part of a cluster's data for the whole.

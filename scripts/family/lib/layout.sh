@@ -31,7 +31,7 @@ image_folder() { echo "$1/agent/containerd"; }
 # folder_data FOLDER: etcd, sqlite, agent or none. Volumes and snapshots that an uninstall kept do not count, and
 # neither does what a server's unfinished first start has left.
 folder_data() {
-  if [[ -d $1/server/db/etcd/member/wal ]] && ! has_unfinished_etcd "$1"; then
+  if [[ -d $1/$BEFORE_RESET ]] || { [[ -d $1/server/db/etcd/member/wal ]] && ! has_unfinished_etcd "$1"; }; then
     echo etcd
   elif [[ -e $1/server/db/state.db ]] || is_half_migrated "$1"; then
     echo sqlite

@@ -1,7 +1,35 @@
 # shellcheck shell=bash
 # etcd's members, as k3s shows and changes them.
 
-etcd_folder() { echo "$DATA_DIR/server/db/etcd"; }
+# In the data folder. While a reset is under way, the member's data is here, and etcd's own folder holds nothing whole.
+export BEFORE_RESET=server/db/etcd-before-reset
+
+etcd_folder() { if [[ -d $DATA_DIR/$BEFORE_RESET ]]; then echo "$DATA_DIR/$BEFORE_RESET"; else echo "$DATA_DIR/server/db/etcd"; fi; }
+
+# Makes $BEFORE_RESET.snapshot, for the reset to restore. A reset without a snapshot keeps etcd's log. After an unclean
+# stop, it cuts writes off that log which the database already has, and members that join then never get the same data
+# (etcd issue 14009).
+begin_reset() {
+  abandon_reset
+  require_stopped_database
+  copy_as_snapshot "$DATA_DIR/$BEFORE_RESET.snapshot"
+  mv -T "$DATA_DIR/server/db/etcd" "$DATA_DIR/$BEFORE_RESET"
+  sync -f "$DATA_DIR/server"
+}
+
+finish_reset() {
+  sync -f "$DATA_DIR/server"
+  rm "$DATA_DIR/$BEFORE_RESET.snapshot"
+  mv -T "$DATA_DIR/$BEFORE_RESET" "$DATA_DIR/server/db/etcd-set-aside-$(date -u +%Y%m%dT%H%M%SZ)"
+  sync -f "$DATA_DIR/server"
+}
+
+# Puts the member's data back, if a reset has not finished. What that reset made has never served.
+abandon_reset() {
+  [[ -d $DATA_DIR/$BEFORE_RESET ]] || return 0
+  rm -rf "$DATA_DIR/server/db/etcd" "$DATA_DIR/$BEFORE_RESET.snapshot"
+  mv -T "$DATA_DIR/$BEFORE_RESET" "$DATA_DIR/server/db/etcd"
+}
 
 # As JSON. Fails if this server does not say.
 etcd_members() {
@@ -50,6 +78,7 @@ forget_password() {
 # not deleted, because after a reset that data may hold writes that the survivor never saw.
 drop_datastore() {
   local server=$DATA_DIR/server
+  abandon_reset
   if [[ $ROLE == agent ]]; then
     rm -f "$ETC/$PROGRAM.yaml"
     strip_backup_of_keys

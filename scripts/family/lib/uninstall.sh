@@ -23,7 +23,7 @@ remove_data() {
   # Snapshots from before etcd-snapshot-dir was set lie in the default folder.
   local -a snapshots=("$data/server/db/snapshots") kept=("$volumes") saved=()
   if [[ -n ${SNAPSHOT_DIR:-} && ! $SNAPSHOT_DIR -ef ${snapshots[0]} ]]; then snapshots+=("$SNAPSHOT_DIR"); fi
-  if [[ ${KEEP_DATABASE:-} == true ]]; then keep_database "$data/server/db/etcd" "${snapshots[0]}"; fi
+  if [[ ${KEEP_DATABASE:-} == true ]]; then keep_database "$(DATA_DIR=$data etcd_folder)" "${snapshots[0]}"; fi
   for folder in "${snapshots[@]}"; do saved+=("$folder"/*); done
   [[ ${KEEP_TOKEN:-true} == true ]] || strip_backup_of_keys
 
