@@ -47,6 +47,7 @@ async function must(...args) {
 }
 
 export const up = (count) => must("up", count);
+export const offerRke2 = () => must("rke2");
 export const down = () => must("down");
 export const off = (host) => must("off", host);
 export const on = (host) => must("on", host);

@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import * as lab from "../lab/client";
 import { offerChart } from "./support/chart";
+import { member } from "./support/family";
 import { existing, on, reimage, useHosts, withRole } from "./support/hosts";
 import { kubeadmStack, vipFor } from "./support/kubeadm";
 import { assertSecretsKept } from "./support/secrets";
@@ -67,13 +68,13 @@ function printJournalsOnFailure(hosts) {
   });
 }
 
-describe("backups of k3s to S3", function () {
+describe(`backups of ${member.name} to S3`, function () {
   this.bail(true);
   this.timeout("20m");
   const hosts = useHosts(3);
   const [one, two, nas] = hosts;
   const login = { accessKey: "backups", secretKey: "S3secretGiraffe42" };
-  const broker = "/var/lib/rancher/k3s/storage/pvc-1_mosquitto_data";
+  const broker = `${member.data}/storage/pvc-1_mosquitto_data`;
   const photos = "/srv/our [photos], 2027";
   const describePhotos = () =>
     on(
@@ -99,7 +100,7 @@ describe("backups of k3s to S3", function () {
     stack = await Stack.create({
       nodes: { one: server(one), two: agent(two, { dataDisk, packages: ["btrfs-progs"] }) },
       bootstrapHttp: false,
-      serverConfig: { disable: ["traefik"] },
+      serverConfig: member.withoutIngress,
       ...config,
     });
     stacks.push(stack);
@@ -152,7 +153,7 @@ describe("backups of k3s to S3", function () {
     ]);
     assert.match(taken.stderr, /two: stopping mosquitto\/[^]*may start again[^]*from a btrfs snapshot/);
     assert.equal(await retained(), "open");
-    assert.doesNotMatch(await on(two, "btrfs subvolume list /var/lib/rancher/k3s"), /bramble-backup/);
+    assert.doesNotMatch(await on(two, `btrfs subvolume list ${member.data}`), /bramble-backup/);
   });
 
   it("keeps the password and the server token from the agent, and opens with plain restic", async () => {
@@ -171,7 +172,7 @@ describe("backups of k3s to S3", function () {
     await assert.rejects(restic("cluster", passwordOfNode("two"), "snapshots"), /wrong password/);
     assert.equal(
       await restic("cluster", password, "dump latest /token"),
-      await on(one, "cat /etc/rancher/k3s/server-token"),
+      await on(one, `cat ${member.etc}/server-token`),
     );
     assert.match(await restic("nodes/two", passwordOfNode("two"), "ls --tag volume latest"), /mosquitto\.db/);
   });

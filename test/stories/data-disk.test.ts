@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import * as lab from "../lab/client";
+import { member } from "./support/family";
 import { existing, install, on, reimage, useHosts } from "./support/hosts";
 import { server, Stack } from "./support/stack";
 
-const data = "/var/lib/rancher/k3s";
+const { data } = member;
 const volume = "storage/pvc-1_default_notes/note";
 
-describe("a server with a data disk", function () {
+describe(`a ${member.name} server with a data disk`, function () {
   this.bail(true);
   const [host] = useHosts(1);
   const dataDisk = { label: "ssd", filesystem: "btrfs", options: "noatime,subvol=@k3s", kubelet: true };
@@ -51,11 +52,11 @@ describe("a server with a data disk", function () {
     await stack.assertNoDiff();
   });
 
-  it("boots without the disk, starts no k3s and leaves the card clean", async () => {
+  it("boots without the disk, starts no server and leaves the card clean", async () => {
     await lab.disk(host, "out");
     await powerCycle();
     await lab.eventually("the steps to stop", () => on(host, "systemctl is-failed k3s-bootstrap"));
-    assert.notEqual((await lab.ssh(host, "systemctl start k3s", { root: true })).status, 0);
+    assert.notEqual((await lab.ssh(host, `systemctl start ${member.units.server}`, { root: true })).status, 0);
     assert.match(await stack.refused(), /LABEL=ssd .* is missing/);
     assert.equal(
       await on(host, "find /var/lib/rancher /var/lib/kubelet | xargs"),
@@ -73,7 +74,7 @@ describe("a server with a data disk", function () {
 
   it("keeps volumes, a last snapshot and other files through a destroy", async () => {
     await stack.destroy();
-    const units = "/etc/systemd/system/{var-*.mount,k3s.service.d}";
+    const units = `/etc/systemd/system/{var-*.mount,${member.units.server}.service.d}`;
     assert.doesNotMatch(await on(host, "findmnt -o SOURCE"), /sda/);
     assert.deepEqual(await existing(host, "/var/lib/{rancher,kubelet,bramble}", units), []);
     const files = await inDisk("find . -type f | sed -E 's/-[0-9]{8}T.*//' | LC_ALL=C sort");

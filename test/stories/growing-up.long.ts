@@ -2,19 +2,20 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import * as lab from "../lab/client";
+import { member } from "./support/family";
 import { existing, on, starts, useHosts } from "./support/hosts";
 import { deployGuardedPod, runningPod } from "./support/pods";
 import { downloadRelease } from "./support/release";
 import { agent, server, Stack, version } from "./support/stack";
 import { whileWriting } from "./support/writer";
 
-const older = "v1.33.4+k3s1";
+const older = member.olderVersion;
 
-describe("a cluster that is upgraded, grown and shrunk", function () {
+describe(`a ${member.name} cluster that is upgraded, grown and shrunk`, function () {
   this.bail(true);
   const hosts = useHosts(3);
   const [a, b, c] = hosts;
-  const volume = "/var/lib/rancher/k3s/storage/pvc-1";
+  const volume = `${member.data}/storage/pvc-1`;
   let stack;
 
   const writing = (action) => whileWriting(stack, hosts.map(lab.address), action);
@@ -26,7 +27,7 @@ describe("a cluster that is upgraded, grown and shrunk", function () {
   async function download(release) {
     const artifacts = await downloadRelease(release, path.join(stack.folder, "airgap"));
     Object.assign(stack.config, { version: release, artifacts });
-    return path.join(artifacts, "k3s");
+    return path.join(artifacts, member.files[0]);
   }
 
   before(async () => {
@@ -43,9 +44,9 @@ describe("a cluster that is upgraded, grown and shrunk", function () {
     fs.appendFileSync(await download(older), "damage");
     assert.match(
       await stack.upFails(),
-      /On \w \(.*\):[^]*The checksum of k3s is \w+, but sha256sum-amd64.txt has/,
+      /On \w \(.*\):[^]*The checksum of \S+ is \w+, but sha256sum-amd64.txt has/,
     );
-    for (const host of hosts) assert.deepEqual(await existing(host, "/usr/local/bin/k3s"), []);
+    for (const host of hosts) assert.deepEqual(await existing(host, `/usr/local/bin/${member.name}`), []);
   });
 
   it("builds once the file is mended", async () => {
@@ -62,11 +63,11 @@ describe("a cluster that is upgraded, grown and shrunk", function () {
       const untouched = await starts(c);
       const output = await stack.upFails();
       assert.match(output, /etcd 3\.5\.26/);
-      assert.match(output, /On b \(.*\):[^]*k3s keeps exiting[^]*back on its earlier version and config/);
+      assert.match(output, /On b \(.*\):[^]*(k3s|rke2) keeps exiting[^]*back on its earlier version and config/);
       assert.deepEqual(await versions(), [version, older, older]);
       assert.deepEqual(await starts(c), untouched);
       await assertAllSchedulable();
-      await on(a, "ls /var/lib/rancher/k3s/server/db/snapshots/before-upgrade-*");
+      await on(a, `ls ${member.data}/server/db/snapshots/before-upgrade-*`);
     }));
 
   it("finishes the upgrade, draining each agent, and changes labels and taints in place", () =>
@@ -92,7 +93,7 @@ describe("a cluster that is upgraded, grown and shrunk", function () {
       Object.assign(stack.config.nodes, { b: server(b), c: server(c) });
       await stack.up();
       assert.deepEqual(await stack.nodesThatAre("EtcdIsVoter"), ["a", "b", "c"]);
-      assert.deepEqual(await existing(b, volume, "/etc/systemd/system/k3s-agent.service"), [volume]);
+      assert.deepEqual(await existing(b, volume, `/etc/systemd/system/${member.units.agent}.service`), [volume]);
     }));
 
   it("rolls a drained reboot through the nodes", () =>
@@ -118,9 +119,9 @@ describe("a cluster that is upgraded, grown and shrunk", function () {
       await stack.up();
       assert.deepEqual(await stack.nodesThatAre("Ready"), ["a", "b"]);
       assert.deepEqual(await stack.nodesThatAre("EtcdIsVoter"), ["a"]);
-      assert.deepEqual(await existing(b, volume, "/var/lib/rancher/k3s/server/tls"), [volume]);
-      const token = await on(a, "cat /etc/rancher/k3s/server-token");
-      await on(b, "! grep -rqsFf - /etc /var/lib/bramble /var/lib/rancher/k3s/{server,agent/etc}", token);
+      assert.deepEqual(await existing(b, volume, `${member.data}/server/tls`), [volume]);
+      const token = await on(a, `cat ${member.etc}/server-token`);
+      await on(b, `! grep -rqsFf - /etc /var/lib/bramble ${member.data}/{server,agent/etc}`, token);
       await stack.assertNoDiff();
     }));
 });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import * as lab from "../lab/client";
+import { member } from "./support/family";
 import { existing, on, reimage, starts, useHosts } from "./support/hosts";
 import { assertSecretsKept } from "./support/secrets";
 import { fetchSnapshot } from "./support/snapshot";
@@ -10,7 +11,7 @@ import { whileWriting } from "./support/writer";
 
 const ownToken = `it's "new", $(reboot) \\n 100% ünï`;
 
-describe("a k3s cluster whose tokens have leaked", function () {
+describe(`a ${member.name} cluster whose tokens have leaked`, function () {
   this.bail(true);
   this.timeout("30m");
   const hosts = useHosts(4);
@@ -30,7 +31,7 @@ describe("a k3s cluster whose tokens have leaked", function () {
   before(async () => {
     stack = await Stack.create({
       nodes: { a: server(a), b: server(b), c: server(c), d: agent(d) },
-      serverConfig: { disable: ["traefik"] },
+      serverConfig: member.withoutIngress,
       bootstrapHttp: { serveToken: true },
     });
     stack.config.steps = [stack.write("k3s-40-stop.sh", "#!/bin/bash\n! rm /root/stop-here 2>/dev/null\n")];
@@ -48,9 +49,9 @@ describe("a k3s cluster whose tokens have leaked", function () {
     const preview = await stack.preview("--diff");
     assert.match(
       preview,
-      /b +server +gets the new server token and agent token; k3s restarts, pods keep running/,
+      /b +server +gets the new server token and agent token; (k3s|rke2) restarts, pods keep running/,
     );
-    assert.match(preview, /d +agent +gets the new agent token; k3s restarts/);
+    assert.match(preview, /d +agent +gets the new agent token; (k3s|rke2) restarts/);
     assert.match(preview, /Cards and user-data that were written earlier for a, b, c, d/);
   });
 
@@ -71,12 +72,12 @@ describe("a k3s cluster whose tokens have leaked", function () {
       await stack.up();
       renewed = await tokensOn(c);
       assert.equal(renewed.server, ownToken);
-      assert.equal(await on(d, "cat /etc/rancher/k3s/agent-token"), renewed.agent);
+      assert.equal(await on(d, `cat ${member.etc}/agent-token`), renewed.agent);
       await assertOnly(renewed, leaked);
       const { items } = await stack.get("secrets", "--all-namespaces");
       const served = items.flatMap(({ data }) => data?.["k3s-agent-token"] ?? []).map(atob);
       assert.deepEqual(served, [renewed.agent]);
-      assert.match(await on(a, "ls /var/lib/rancher/k3s/server/db/snapshots"), /before-rotation/);
+      assert.match(await on(a, `ls ${member.data}/server/db/snapshots`), /before-rotation/);
       await assertSecretsKept(stack, [a], [d], Object.values(leaked));
     }));
 

@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import * as lab from "../lab/client";
+import { member } from "./support/family";
 import { starts, useHosts, withRole } from "./support/hosts";
 import { agent, server, Stack } from "./support/stack";
 import { addressAfter, soleHolder } from "./support/vip";
 import { whileWriting } from "./support/writer";
 
-describe("load balancers in front of k3s", function () {
+describe(`load balancers in front of ${member.name}`, function () {
   this.bail(true);
   const hosts = useHosts(4);
   const [a, b, one, two] = hosts;

@@ -9,6 +9,7 @@ import {
   onNewSubnet,
   voters,
 } from "./support/addresses";
+import { member } from "./support/family";
 import { existing, on, reimage, useHosts } from "./support/hosts";
 import { vipFor } from "./support/kubeadm";
 import { agent, server, Stack } from "./support/stack";
@@ -16,10 +17,10 @@ import { problemsIn, statusOf } from "./support/status";
 import { soleHolder } from "./support/vip";
 import { whileWriting } from "./support/writer";
 
-const data = "/var/lib/rancher/k3s";
+const { data } = member;
 const volume = `${data}/storage/pvc-1/history`;
 
-describe("three k3s servers and an agent that get new addresses", function () {
+describe(`three ${member.name} servers and an agent that get new addresses`, function () {
   this.bail(true);
   this.timeout("20m");
   const hosts = useHosts(4);
@@ -39,7 +40,7 @@ describe("three k3s servers and an agent that get new addresses", function () {
 
   before(async () => {
     nodes = { a: server(a), b: server(b), c: server(c), d: agent(d) };
-    const serverConfig = { disable: ["traefik"] };
+    const serverConfig = member.withoutIngress;
     stack = await Stack.create({ nodes, api: { vip }, bootstrapHttp: false, serverConfig });
     await stack.up();
     await stack.connect();
@@ -82,7 +83,7 @@ describe("three k3s servers and an agent that get new addresses", function () {
   it("follows the whole rack to a new subnet, from the server with the newest data", async () => {
     await whileWriting(stack, [vip, onNewSubnet(vip)], async (writer) => {
       // The first server in the list thus lacks writes that were acknowledged.
-      await on(a, "systemctl stop k3s");
+      await on(a, `systemctl stop ${member.units.server}`);
       await writer.acknowledges(10);
       for (const node of Object.values(nodes)) node.host = onNewSubnet(node.host);
       await moveHosts({ [a]: nodes.a.host, [b]: nodes.b.host, [c]: nodes.c.host, [d]: nodes.d.host });
@@ -96,7 +97,7 @@ describe("three k3s servers and an agent that get new addresses", function () {
   });
 });
 
-describe("a lone k3s server on a data disk, whose name gets a new address", function () {
+describe(`a lone ${member.name} server on a data disk, whose name gets a new address`, function () {
   this.bail(true);
   this.timeout("20m");
   const hosts = useHosts(2);
@@ -117,7 +118,7 @@ describe("a lone k3s server on a data disk, whose name gets a new address", func
     await lab.disk(a, "2G");
     const dataDisk = { path: "/dev/sda", format: true };
     const nodes = { a: server(a, { host: a, dataDisk }), b: agent(b) };
-    stack = await Stack.create({ nodes, bootstrapHttp: false, serverConfig: { disable: ["traefik"] } });
+    stack = await Stack.create({ nodes, bootstrapHttp: false, serverConfig: member.withoutIngress });
     const manifest = "{ apiVersion: v1, kind: ConfigMap, metadata: { name: kept, namespace: default } }";
     stack.config.manifests = [stack.write("kept.yaml", manifest)];
     await stack.up();
@@ -142,7 +143,7 @@ describe("a lone k3s server on a data disk, whose name gets a new address", func
   it("is mended when a new card brings it yet another address", async () => {
     const address = vipFor([b]);
     await whileWriting(stack, [lab.address(a), moved, address], async () => {
-      await on(a, "systemctl stop k3s; sync");
+      await on(a, `systemctl stop ${member.units.server}; sync`);
       await reimage(a);
       await moveHosts({ [a]: address });
       stack.config.nodes.a.host = address;

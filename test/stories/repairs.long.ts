@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import * as lab from "../lab/client";
+import { member } from "./support/family";
 import { existing, forgetHostKey, on, starts, useHosts } from "./support/hosts";
 import { agent, server, Stack } from "./support/stack";
 import { addressAfter } from "./support/vip";
@@ -31,18 +32,18 @@ describe("three servers that are mended, replaced and removed", function () {
 
   it("mends two stopped servers and an edited file, with a change pending and the agent off", () =>
     writing(async () => {
-      await on(a, "echo 'cluster-init: true' >>/etc/rancher/k3s/config.yaml");
-      await Promise.all([on(b, "systemctl stop k3s"), on(c, "systemctl stop k3s"), lab.off(d)]);
+      await on(a, `echo 'cluster-init: true' >>${member.etc}/config.yaml`);
+      await Promise.all([on(b, `systemctl stop ${member.units.server}`), on(c, `systemctl stop ${member.units.server}`), lab.off(d)]);
       stack.config.serverConfig = { "kubelet-arg": ["max-pods=61"] };
       stack.config.nodes.d.labels = { shelf: "top" };
 
       const output = await stack.up();
-      assert.match(output, /a \(.*\): \/etc\/rancher\/k3s\/config.yaml was changed/);
-      assert.match(output, /b \(.*\): k3s.service is not running/);
+      assert.match(output, /a \(.*\): \/etc\/rancher\/\w+\/config.yaml was changed/);
+      assert.match(output, /b \(.*\): (k3s|rke2-server).service is not running/);
       assert.match(output, /warning: d \(.*\) does not answer/);
       for (const name of ["a", "b", "c"])
         assert.equal((await stack.get("node", name)).status.capacity.pods, "61");
-      await on(a, "! grep cluster-init /etc/rancher/k3s/config.yaml");
+      await on(a, `! grep cluster-init ${member.etc}/config.yaml`);
       await lab.on(d);
     }));
 
@@ -76,14 +77,14 @@ describe("three servers that are mended, replaced and removed", function () {
 
   it("removes two servers in one run, and keeps their volumes", () =>
     writing(async () => {
-      const volume = "/var/lib/rancher/k3s/storage/pvc-1";
+      const volume = `${member.data}/storage/pvc-1`;
       await on(a, `mkdir -p ${volume}`);
       delete stack.config.nodes.a;
       delete stack.config.nodes.c;
       await stack.up();
       await stack.connect();
       await assertNodes(["d", "e"], ["e"]);
-      assert.deepEqual(await existing(a, "/usr/local/bin/k3s", "/var/lib/rancher/k3s/server", volume), [
+      assert.deepEqual(await existing(a, `/usr/local/bin/${member.name}`, `${member.data}/server`, volume), [
         volume,
       ]);
       await stack.assertNoDiff();

@@ -1,15 +1,16 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import * as lab from "../lab/client";
+import { member } from "./support/family";
 import { on, useHosts } from "./support/hosts";
 import { fetchSnapshot } from "./support/snapshot";
 import { server, Stack } from "./support/stack";
 import { answersTo, cutPower, tokensOn } from "./support/tokens";
 import { whileWriting } from "./support/writer";
 
-const keysFile = "/var/lib/rancher/k3s/server/cred/encryption-config.json";
+const keysFile = `${member.data}/server/cred/encryption-config.json`;
 
-describe("a new key for a k3s cluster's Secrets", function () {
+describe(`a new key for a ${member.name} cluster's Secrets`, function () {
   this.bail(true);
   this.timeout("30m");
   const hosts = useHosts(2);
@@ -19,12 +20,12 @@ describe("a new key for a k3s cluster's Secrets", function () {
   const keysOn = async (host) =>
     JSON.parse(await on(host, `cat ${keysFile}`)).resources[0].providers[0].aescbc.keys;
   const readThrough = (host) =>
-    on(host, "k3s kubectl get secret door --output 'jsonpath={.data.code}' | base64 -d");
+    on(host, `${member.kubectl} get secret door --output 'jsonpath={.data.code}' | base64 -d`);
 
   before(async () => {
     stack = await Stack.create({
       nodes: { a: server(a), b: server(b) },
-      serverConfig: { "secrets-encryption": true, disable: ["traefik"] },
+      serverConfig: { ...member.withEncryption, ...member.withoutIngress },
       bootstrapHttp: false,
       rotate: { secretsKey: "first" },
     });

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import * as lab from "../../lab/client";
+import { allUnits } from "./family";
 
 // Stories that are run side by side in one lab each take their own range of hosts, and their own known_hosts.
 const first = Number(process.env.BRAMBLE_LAB_FIRST_HOST ?? 1) + 10 * Number(process.env.MOCHA_WORKER_ID ?? 0);
@@ -56,9 +57,9 @@ export async function on(host, script, input) {
 export const install = (host, ...packages) =>
   on(host, `apt-get update -qq; DEBIAN_FRONTEND=noninteractive apt-get install -qq ${packages.join(" ")}`);
 
-/** Changes whenever k3s is started on one of the hosts. */
+/** Changes whenever k3s or RKE2 is started on one of the hosts. */
 export const starts = (...hosts) =>
-  Promise.all(hosts.map((host) => on(host, "systemctl show -p InvocationID --value k3s k3s-agent | xargs")));
+  Promise.all(hosts.map((host) => on(host, `systemctl show -p InvocationID --value ${allUnits} | xargs`)));
 
 /** Those of the paths that exist. */
 export async function existing(host, ...paths) {

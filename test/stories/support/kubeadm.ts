@@ -8,9 +8,9 @@ import * as lab from "../../lab/client";
 import { on } from "./hosts";
 import { Stack } from "./stack";
 
-/** The keys of Pulumi.kubeadm.yaml, without their prefix. */
-export function shippedConfig() {
-  const { config } = parse(fs.readFileSync(path.join(lab.checkout, "Pulumi.kubeadm.yaml"), "utf8"));
+/** The keys of a stack file in the checkout, without their prefix. */
+export function shippedConfig(stack = "kubeadm") {
+  const { config } = parse(fs.readFileSync(path.join(lab.checkout, `Pulumi.${stack}.yaml`), "utf8"));
   return Object.fromEntries(
     Object.entries(config).map(([key, value]) => [key.replace("bramble:", ""), value]),
   );

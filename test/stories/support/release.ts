@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import * as lab from "../../lab/client";
+import { member } from "./family";
 
 /** Puts a release's files in a folder, as the operator would download them. */
-export async function downloadRelease(version, folder) {
-  const url = `http://10.77.0.1/k3s/${version}/{k3s,sha256sum-amd64.txt,k3s-airgap-images-amd64.tar.zst}`;
+export async function downloadRelease(version, folder, { name, files } = member) {
+  const url = `http://10.77.0.1/${name}/${version}/{${files}}`;
   const { status, stderr } = await lab.run([
     "curl",
     "-fsS",

@@ -19,7 +19,7 @@ const disk = "/etc /var /run /root /home /tmp /usr/local";
 /** Searches all that Pulumi printed and stored, and the hosts' journals, processes and disks. */
 export async function assertSecretsKept(stack, servers, agents, others = []) {
   const [serverToken, agentToken] = await Promise.all(
-    ["server", "agent"].map((kind) => on(servers[0], `cat /etc/rancher/k3s/${kind}-token`)),
+    ["server", "agent"].map((kind) => on(servers[0], `cat /etc/rancher/*/${kind}-token`)),
   );
   assert.notEqual(serverToken, agentToken);
   const clientKey = /client-key-data: "?([\w+/=]+)/.exec((await stack.outputs()).kubeconfig)[1];
@@ -46,7 +46,7 @@ export async function assertSecretsKept(stack, servers, agents, others = []) {
     );
     const holders = (await search(host, `${files} ${disk} | cat`, secrets)).split("\n");
     // The search can find things: every node holds the agent token.
-    assert.ok(holders.includes("/etc/rancher/k3s/agent-token"));
+    assert.ok(holders.some((file) => /^\/etc\/rancher\/\w+\/agent-token$/.test(file)));
     const readable = 'while read -r file; do ! runuser -u nobody -- test -r "$file" || echo "$file"; done';
     assert.equal(
       await on(host, readable, `${holders.join("\n")}\n`),

@@ -5,9 +5,9 @@ import os from "node:os";
 import path from "node:path";
 import { parse, stringify } from "yaml";
 import * as lab from "../../lab/client";
+import { member } from "./family";
 
-export const version = "v1.34.3+k3s1";
-export const olderVersion = "v1.33.4+k3s1";
+export const { version, olderVersion } = member;
 const { encryptionsalt } = parse(fs.readFileSync(path.join(lab.checkout, "Pulumi.dev.yaml"), "utf8"));
 
 export const server = (host, rest = {}) => ({ host: lab.address(host), role: "server", ...rest });
@@ -26,7 +26,9 @@ export class Stack {
   static async create(config, { project = lab.checkout } = {}) {
     const stack = new Stack();
     stack.project = project;
-    stack.config = { version, ssh: { user: "pi" }, timeouts: { readySeconds: 240 }, ...config };
+    const release = { version, ...(member.name !== "k3s" && { distribution: member.name }) };
+    stack.config = { ...release, ssh: { user: "pi" }, timeouts: { readySeconds: 240 }, ...config };
+    if (stack.config.distribution === "rke2") await lab.offerRke2();
     succeeded(await stack.run(["pulumi", "stack", "init", stack.name, "--no-select"]));
     // Pulumi writes a config file beside the program, where this stack keeps none.
     fs.rmSync(path.join(project, `Pulumi.${stack.name}.yaml`), { force: true });

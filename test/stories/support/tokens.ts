@@ -1,17 +1,18 @@
 import * as lab from "../../lab/client";
+import { member } from "./family";
 import { on } from "./hosts";
 
-/** The tokens that a k3s server has been given. */
+/** The tokens that a server has been given. */
 export async function tokensOn(host) {
-  const read = (kind) => on(host, `cat /etc/rancher/k3s/${kind}-token`);
+  const read = (kind) => on(host, `cat ${member.etc}/${kind}-token`);
   return { server: await read("server"), agent: await read("agent") };
 }
 
-/** The HTTP statuses with which a k3s server answers a joining server, and a joining agent, that show those tokens. */
+/** The HTTP statuses with which a server answers a joining server, and a joining agent, that show those tokens. */
 export function answersTo(host, { server, agent }) {
   const ask = async (user, token, route) => {
     const header = `Authorization: Basic ${Buffer.from(`${user}:${token}`).toString("base64")}`;
-    const url = `https://${lab.address(host)}:6443/v1-k3s/${route}`;
+    const url = `https://${lab.address(host)}:${member.joinPort}/v1-${member.name}/${route}`;
     const curl = [
       "curl",
       "-sk",

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
 import * as lab from "../../lab/client";
+import { member } from "./family";
 import { on } from "./hosts";
 
 export const example = (name) =>
@@ -14,7 +15,7 @@ export async function offerMosquitto(host) {
   fs.copyFileSync(path.join(stdout.trim(), "mosquitto.tar"), path.join(lab.www, `mosquitto-${host}.tar`));
   await on(
     host,
-    `curl -fsS --create-dirs -o /var/lib/rancher/k3s/agent/images/mosquitto.tar http://10.77.0.1/www/mosquitto-${host}.tar`,
+    `curl -fsS --create-dirs -o ${member.data}/agent/images/mosquitto.tar http://10.77.0.1/www/mosquitto-${host}.tar`,
   );
 }
 
