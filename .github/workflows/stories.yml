@@ -16,7 +16,11 @@ concurrency:
 jobs:
   stories:
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 150
+    strategy:
+      fail-fast: false
+      matrix:
+        suites: [contract stories, rke2]
     steps:
       - uses: actions/checkout@v4
         with:
@@ -31,6 +35,6 @@ jobs:
         run: |
           sudo rm -rf /usr/local/lib/android /usr/share/dotnet /usr/local/.ghcup /opt/hostedtoolcache/CodeQL
           df -h /var/lib
-      - name: Run the contract and the stories on Pulumi's and k3s's own releases
+      - name: Run the suites on the releases of Pulumi, k3s and RKE2
         # The lab needs root, and sudo would drop Node.js from PATH.
-        run: sudo env "PATH=$PATH" CI=true BRAMBLE_LAB_TOOLS=released npm test -- contract stories
+        run: sudo env "PATH=$PATH" CI=true BRAMBLE_LAB_TOOLS=released npm test -- ${{ matrix.suites }}

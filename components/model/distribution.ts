@@ -75,6 +75,8 @@ export interface Distribution extends Software {
   keys: ConfigKey[];
   /** What its users should do instead of setting a key that it does not take. */
   alternatives: Partial<Record<ConfigKey, string>>;
+  /** Whether `adopt` also takes a cluster that no stack of Bramble built. */
+  adoptsAnyInstallation?: boolean;
   /** Gives each value one spelling. A value that has none is left out, and added to `faults`. */
   normalise(spec: Spec, faults: Fault[]): Spec;
   /** Faults that matter only while there is no cluster yet. */

@@ -226,6 +226,8 @@ describe(`backups of ${member.name} to S3`, function () {
 });
 
 describe("backups of kubeadm to SFTP", function () {
+  // The run for k3s has had it.
+  if (member.name !== "k3s") return;
   this.bail(true);
   this.timeout("30m");
   const hosts = useHosts(4);

@@ -2,15 +2,16 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import * as lab from "../lab/client";
 import { installByHand } from "./support/by-hand";
+import { member } from "./support/family";
 import { existing, fetchUrl, on, reimage, starts, useHosts } from "./support/hosts";
 import { deployGuardedPod, runningPod } from "./support/pods";
 import { fetchSnapshot } from "./support/snapshot";
 import { agent, server, Stack } from "./support/stack";
 import { whileWriting } from "./support/writer";
 
-const data = "/var/lib/rancher/k3s";
+const { data } = member;
 
-describe("a cluster that is adopted, and outlives its laptop and its servers", function () {
+describe(`a ${member.name} cluster that is adopted, and outlives its laptop and its servers`, function () {
   this.bail(true);
   const hosts = useHosts(5);
   const [a, b, c, d, e] = hosts;
@@ -21,7 +22,9 @@ describe("a cluster that is adopted, and outlives its laptop and its servers", f
   const newStack = async (config) => stacks.push((stack = await Stack.create(config)));
   after(() => stacks.forEach((each) => each.discard()));
 
-  before(async () => {
+  const nodes = { a: server(a), b: server(b), c: server(c), d: agent(d) };
+
+  async function buildByHand() {
     await installByHand(a, "k3s", `server --node-name a --tls-san ${lab.address(a)} --cluster-domain home`);
     const token = await on(a, `cat ${data}/server/node-token`);
     await installByHand(
@@ -30,20 +33,31 @@ describe("a cluster that is adopted, and outlives its laptop and its servers", f
       "agent --node-name=d",
       `K3S_URL=https://${lab.address(a)}:6443\nK3S_TOKEN=${token}\n`,
     );
-    await newStack({ nodes: { a: server(a), b: server(b), c: server(c), d: agent(d) }, adopt: true });
-    const kubeconfig = await on(a, "cat /etc/rancher/k3s/k3s.yaml");
+    await newStack({ nodes, adopt: true });
+    const kubeconfig = await on(a, `cat ${member.etc}/${member.name}.yaml`);
     fs.writeFileSync(stack.kubeconfig, kubeconfig.replace("127.0.0.1", lab.address(a)));
     pod = await deployGuardedPod(stack, "d");
-  });
+  }
 
-  it("says which flags of the old unit the config lacks", async () => {
+  async function buildWithStack() {
+    await newStack({ nodes });
+    await stack.up();
+    await stack.connect();
+    stack.config.adopt = true;
+  }
+
+  // Only a k3s can be adopted from an installation by hand.
+  before(member.name === "k3s" ? buildByHand : buildWithStack);
+  const inK3s = member.name === "k3s" ? it : () => {};
+
+  inK3s("says which flags of the old unit the config lacks", async () => {
     assert.match(
       await stack.refused(),
       /a \(.*\) runs k3s with settings that the stack config lacks[^]*cluster-domain: "home"/,
     );
   });
 
-  it("backs it up, moves it to etcd and grows it to three, with its workloads and agents", () =>
+  inK3s("backs it up, moves it to etcd and grows it to three, with its workloads and agents", () =>
     writing(async () => {
       stack.config.network = { domain: "home" };
       await stack.up();
@@ -51,7 +65,7 @@ describe("a cluster that is adopted, and outlives its laptop and its servers", f
       assert.deepEqual(await stack.nodesThatAre("EtcdIsVoter"), ["a", "b", "c"]);
       assert.equal(await runningPod(stack), pod);
       await on(a, `test -e ${data}/before-bramble/server/db/state.db`);
-      await on(d, "! grep -rqsFf - /etc /var/lib/bramble", await on(a, "cat /etc/rancher/k3s/server-token"));
+      await on(d, "! grep -rqsFf - /etc /var/lib/bramble", await on(a, `cat ${member.etc}/server-token`));
     }));
 
   it("is taken into a new stack, and nothing restarts", () =>
@@ -74,7 +88,7 @@ describe("a cluster that is adopted, and outlives its laptop and its servers", f
       await Promise.all([lab.off(a), reimage(c)]);
       delete stack.config.nodes.a;
       await lab.eventually("b to lose its quorum", () =>
-        on(b, "! k3s kubectl get --raw /readyz --request-timeout=3s"),
+        on(b, `! ${member.kubectl} get --raw /readyz --request-timeout=3s`),
       );
       assert.match(await stack.refused(), /etcd has no quorum[^]*restore\.survivor: b/);
 
@@ -95,7 +109,7 @@ describe("a cluster that is adopted, and outlives its laptop and its servers", f
         `cd ${tls}
         openssl x509 -in client-admin.crt -CA client-ca.crt -CAkey client-ca.key -out client-admin.crt \\
           -not_before 20200101000000Z -not_after 20210101000000Z
-        sed -i "s|client-certificate-data: .*|client-certificate-data: $(base64 -w0 client-admin.crt)|" /etc/rancher/k3s/k3s.yaml
+        sed -i "s|client-certificate-data: .*|client-certificate-data: $(base64 -w0 client-admin.crt)|" ${member.etc}/${member.name}.yaml
         # A year of reboots has long since cleared this.
         rm /run/k3s-bootstrap/attended`,
       );
@@ -110,7 +124,7 @@ describe("a cluster that is adopted, and outlives its laptop and its servers", f
     snapshot = await fetchSnapshot(stack);
     assert.equal(
       fs.readFileSync(`${snapshot}.token`, "utf8"),
-      await on(b, "cat /etc/rancher/k3s/server-token"),
+      await on(b, `cat ${member.etc}/server-token`),
     );
     assert.equal(fs.statSync(snapshot).mode & 0o777, 0o600);
   });
@@ -120,7 +134,7 @@ describe("a cluster that is adopted, and outlives its laptop and its servers", f
     await lab.off(b);
     stack.config.nodes.b = server(e);
     assert.match(await stack.upFails(), /every declared server is blank[^]*restore\.snapshot/);
-    assert.deepEqual(await existing(e, "/usr/local/bin/k3s"), []);
+    assert.deepEqual(await existing(e, `/usr/local/bin/${member.name}`), []);
 
     stack.config.restore = { snapshot };
     await stack.up();

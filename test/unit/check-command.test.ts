@@ -32,6 +32,7 @@ describe("`bramble check`", () => {
     for (const file of [
       "Pulumi.dev.yaml",
       "Pulumi.kubeadm.yaml",
+      "Pulumi.rke2.yaml",
       "examples/three-pis.yaml",
       "examples/netboot.yaml",
     ])

@@ -28,9 +28,10 @@ export const familyDistribution = (member: Member): Distribution => ({
     "agentToken",
     "snapshots.s3",
     "bootstrapHttp",
-    ...member.keys,
+    "adopt",
   ],
-  alternatives: member.alternatives,
+  alternatives: {},
+  adoptsAnyInstallation: member.adoptsAnyInstallation,
   features: [
     {
       check: (spec) => check(member, spec),

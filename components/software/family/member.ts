@@ -7,7 +7,7 @@ import type { Value } from "./values";
 /** What tells one member of the family from the other. */
 export interface Member extends Pick<
   Distribution,
-  "keys" | "alternatives" | "features" | "unit" | "cnis" | "supervisorPort" | "memory"
+  "adoptsAnyInstallation" | "features" | "unit" | "cnis" | "supervisorPort" | "memory"
 > {
   /** Also the name of its program, and of its folders. */
   name: "k3s" | "rke2";

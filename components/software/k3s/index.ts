@@ -41,8 +41,7 @@ function ingress({ serverConfig, metallb }: Spec): OwnIngress {
 export const k3s: Distribution = familyDistribution({
   name: "k3s",
   exampleVersion: "v1.34.3+k3s1",
-  keys: ["adopt"],
-  alternatives: {},
+  adoptsAnyInstallation: true,
   features: [flannel, adoption, newAddress],
   unit: (node) => (isServer(node) ? "k3s" : "k3s-agent"),
   cnis: [],

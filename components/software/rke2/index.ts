@@ -5,6 +5,7 @@ import type { Feature } from "../../model/feature";
 import { unitFile } from "../../model/host-files";
 import { familyDistribution } from "../family";
 import { words } from "../family/flags";
+import { adoption } from "./adoption";
 import { flags, refusedFlags, values } from "./flags";
 import { cniOf, ingress, podNetwork, ports, withCni } from "./network";
 import { profile } from "./profile";
@@ -21,9 +22,8 @@ const stopsItsPods: Feature = {
 export const rke2: Distribution = familyDistribution({
   name: "rke2",
   exampleVersion: "v1.34.3+rke2r1",
-  keys: [],
-  alternatives: { adopt: "Take it out. Only a k3s cluster can be taken over." },
-  features: [stopsItsPods, podNetwork, profile],
+  features: [stopsItsPods, podNetwork, profile, adoption],
+  adoptsAnyInstallation: false,
   unit,
   cnis: ["canal", "calico", "cilium", "flannel", "none"],
   supervisorPort: 9345,

@@ -20,6 +20,13 @@ verify() {
     "Nothing was installed. $remedy"
 }
 
+# A change of the config may call for another archive.
+has_images() {
+  local images
+  [[ $RELEASE_SOURCE != artifacts ]] || return 0
+  for images in $(images_to_download); do [[ -f $images ]] || return 1; done
+}
+
 # Every server must know a new token before the first of them uses it.
 expect_new_tokens
 
@@ -27,7 +34,8 @@ expect_new_tokens
 mkdir -p "$(release_folder)"
 cd "$(release_folder)" || exit
 binary=$(release_binary) package=$(release_package)
-[[ ! -f .verified ]] || [[ $(digest <"$binary") != "$(<.verified)" ]] || exit 0
+if [[ -f .verified && $(digest <"$binary") == "$(<.verified)" ]] && has_images; then exit 0; fi
+rm -f .verified
 
 if [[ $RELEASE_SOURCE == artifacts ]]; then
   remedy="Put the files of $VERSION in \`artifacts\` again, and run \`pulumi up\`."

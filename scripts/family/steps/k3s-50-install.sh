@@ -10,20 +10,21 @@ address_config() {
 }
 
 install_release() {
-  local folder images
-  folder=$(release_folder)
-  if ! same_content "$folder/$(release_binary)" "$BINARY"; then
-    doing "installing $PROGRAM $VERSION"
-    write_file "$BINARY" 755 <"$folder/$(release_binary)"
-  fi
-  link_tools
-  cd "$folder" || exit
+  local images is_installed=false
+  cd "$(release_folder)" || exit
+  if same_content "$(release_binary)" "$BINARY"; then is_installed=true; fi
+  # An archive has one name in every release. On the way back to an earlier release, the older file is the one to keep.
   for images in $(release_images); do
-    if [[ -f $folder/$images && ! $folder/$images -ot $DATA_DIR/agent/images/$images ]]; then
+    if [[ -f $images && ($is_installed == false || ! $images -ot $DATA_DIR/agent/images/$images) ]]; then
       doing "installing $images"
-      write_file "$DATA_DIR/agent/images/$images" <"$folder/$images"
+      write_file "$DATA_DIR/agent/images/$images" <"$images"
     fi
   done
+  if ! $is_installed; then
+    doing "installing $PROGRAM $VERSION"
+    write_file "$BINARY" 755 <"$(release_binary)"
+  fi
+  link_tools
 }
 
 refuse_founding_arguments < <(dropped_arguments)

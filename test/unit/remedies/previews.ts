@@ -13,15 +13,16 @@ import { addressOf, blankHost, entries, healthy, materials, planOf, specOf } fro
 import { machineCases } from "./machines";
 
 const k3s = { version: "v1.34.3+k3s1", nodes: entries("s1", "a2") };
+const rke2 = { distribution: "rke2", version: "v1.34.3+rke2r1", nodes: entries("s1") };
 const kubeadm = { ...k3s, distribution: "kubeadm", version: "v1.34.3", api: { vip: "192.0.2.9" } };
 
 /** A preview of `base` with the row's keys. `hostsFor` gives each node's survey, and by default the hosts are blank. */
 const preview =
-  (base, { hostsFor = blankHosts(), secretKeys = [] } = {}) =>
+  (base, { hostsFor = blankHosts(), secretKeys = [], adopting } = {}) =>
   (config) => {
     const { spec, findings } = readInputs({ ...base, ...config }, secretKeys);
     if (spec.netboot || findings.some(({ severity }) => severity === "refusal")) return findings;
-    return [...findings, ...planOf(spec, hostsFor(spec)).findings];
+    return [...findings, ...planOf(spec, hostsFor(spec), "now", config.adopt && adopting).findings];
   };
 
 /** A host is named after its address, so an entry that moves finds another host. */
@@ -100,6 +101,7 @@ export const previewCases = [
   ...machineCases,
   ["too-many-servers", onK3s, nodes(...range("s", 1, 16)), /Keep three or five, and make the others agents/, nodes(...range("s", 1, 5), ...range("a", 6, 16))],
   ["file-mode-needed", preview(k3s, { secretKeys: ["files"] }), twoFiles(), /Set mode: "0644"/, twoFiles("0644")],
+  ["adopt-by-hand", preview(rke2, { hostsFor: blankHosts(() => ({ inUse: true, data: "etcd", clusterId: "theirs" })), adopting: "theirs" }), { ...nodes("s1"), adopt: true }, /also set nodes.s1.wipe: true/, { nodes: withNode(rke2, "s1", { wipe: true }).nodes }],
   ["cni-not-offered", onKubeadm, { cni: "cilium" }, /Set `cni: none`/, { cni: "none" }],
   ["kubeadm-needs-vip", onKubeadm, { api: {} }, /a free address on the servers' network/, { api: { vip: "192.0.2.9" } }],
   ["unfit-version", onKubeadm, { version: "v1.34" }, /like v1.34.3\./, { version: "v1.34.3" }],

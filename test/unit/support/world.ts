@@ -112,10 +112,10 @@ export function joinedHost(spec, name, facts = {}) {
 }
 
 /** The plan for `spec`, where `hosts` has each node's survey result by name. */
-export function planOf(spec, hosts, now = "now") {
+export function planOf(spec, hosts, now = "now", adopting = undefined) {
   const bundleOf = (node) => renderBundle(spec, node, materials);
   const survey = new Map(spec.nodes.map(({ name }) => [name, hosts[name]]));
-  const plan = makePlan(assess(spec, survey, materials.owner.id, bundleOf), materials.local, now);
+  const plan = makePlan(assess(spec, survey, materials.owner.id, bundleOf, adopting), materials.local, now);
   return {
     ...plan,
     refusals: textsOf(plan.findings, "refusal").join("\n"),
