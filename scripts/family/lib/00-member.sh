@@ -15,7 +15,7 @@
 #   images_to_download         Prints the archives of images that are fetched with the program
 #   unpack_release             Takes the program out of its package, in the current folder
 #   link_tools                 Puts kubectl and the like on the PATH
-#   remove_tools               Takes them off it
+#   remove_tools               Takes them off it, and whatever else only this one installs
 #   run_kubectl                Runs the release's kubectl
 #   remove_damaged_programs    Deletes what the program has unpacked into its data folder, if that may be damaged
 #   distrust_programs          Makes the next start look at those again

@@ -11,6 +11,7 @@ link_tools() { has kubectl || ln -sfn "$DATA_DIR/bin/kubectl" /usr/local/bin/kub
 remove_tools() {
   if [[ $(readlink /usr/local/bin/kubectl) == "${DATA_DIR:-$DEFAULT_DATA_DIR}/bin/kubectl" ]]; then rm /usr/local/bin/kubectl; fi
   rm -f "${DATA_DIR:-$DEFAULT_DATA_DIR}"/{bin,force-restart}
+  remove_drop_in bramble-stop.conf
   # RKE2's own installer puts these in place.
   rm -f /usr/local/lib/systemd/system/rke2-{server,agent}.{service,env}
 }
