@@ -59,7 +59,8 @@ function checkOwner(node: ReachableNode, { spec }: Situation): Finding[] {
       cause: `${describe(node)} ${holds}.`,
       remedy: [
         ...(report.owner ? ["If you still have that stack, or an export of its state, use that stack."] : []),
-        ...(distributionOf(spec).keys.includes("adopt") && (report.owner || distributionOf(spec).adoptsAnyInstallation)
+        ...(distributionOf(spec).keys.includes("adopt") &&
+        (report.owner || distributionOf(spec).adoptsAnyInstallation)
           ? [
               "To keep that cluster and manage it from this stack, list its servers in `nodes` and set adopt: true.",
             ]

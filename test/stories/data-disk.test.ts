@@ -56,7 +56,10 @@ describe(`a ${member.name} server with a data disk`, function () {
     await lab.disk(host, "out");
     await powerCycle();
     await lab.eventually("the steps to stop", () => on(host, "systemctl is-failed k3s-bootstrap"));
-    assert.notEqual((await lab.ssh(host, `systemctl start ${member.units.server}`, { root: true })).status, 0);
+    assert.notEqual(
+      (await lab.ssh(host, `systemctl start ${member.units.server}`, { root: true })).status,
+      0,
+    );
     assert.match(await stack.refused(), /LABEL=ssd .* is missing/);
     assert.equal(
       await on(host, "find /var/lib/rancher /var/lib/kubelet | xargs"),

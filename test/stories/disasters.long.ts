@@ -66,7 +66,8 @@ describe(`a ${member.name} cluster that is adopted, and outlives its laptop and 
       assert.equal(await runningPod(stack), pod);
       await on(a, `test -e ${data}/before-bramble/server/db/state.db`);
       await on(d, "! grep -rqsFf - /etc /var/lib/bramble", await on(a, `cat ${member.etc}/server-token`));
-    }));
+    }),
+  );
 
   it("is taken into a new stack, and nothing restarts", () =>
     writing(async () => {
@@ -122,10 +123,7 @@ describe(`a ${member.name} cluster that is adopted, and outlives its laptop and 
   it("hands a snapshot to the operator, with its tokens", async () => {
     await stack.kubectl("create", "configmap", "in-the-snapshot");
     snapshot = await fetchSnapshot(stack);
-    assert.equal(
-      fs.readFileSync(`${snapshot}.token`, "utf8"),
-      await on(b, `cat ${member.etc}/server-token`),
-    );
+    assert.equal(fs.readFileSync(`${snapshot}.token`, "utf8"), await on(b, `cat ${member.etc}/server-token`));
     assert.equal(fs.statSync(snapshot).mode & 0o777, 0o600);
   });
 

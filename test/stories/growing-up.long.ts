@@ -63,7 +63,10 @@ describe(`a ${member.name} cluster that is upgraded, grown and shrunk`, function
       const untouched = await starts(c);
       const output = await stack.upFails();
       assert.match(output, /etcd 3\.5\.26/);
-      assert.match(output, /On b \(.*\):[^]*(k3s|rke2) keeps exiting[^]*back on its earlier version and config/);
+      assert.match(
+        output,
+        /On b \(.*\):[^]*(k3s|rke2) keeps exiting[^]*back on its earlier version and config/,
+      );
       assert.deepEqual(await versions(), [version, older, older]);
       assert.deepEqual(await starts(c), untouched);
       await assertAllSchedulable();
@@ -93,7 +96,9 @@ describe(`a ${member.name} cluster that is upgraded, grown and shrunk`, function
       Object.assign(stack.config.nodes, { b: server(b), c: server(c) });
       await stack.up();
       assert.deepEqual(await stack.nodesThatAre("EtcdIsVoter"), ["a", "b", "c"]);
-      assert.deepEqual(await existing(b, volume, `/etc/systemd/system/${member.units.agent}.service`), [volume]);
+      assert.deepEqual(await existing(b, volume, `/etc/systemd/system/${member.units.agent}.service`), [
+        volume,
+      ]);
     }));
 
   it("rolls a drained reboot through the nodes", () =>

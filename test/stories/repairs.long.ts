@@ -33,7 +33,11 @@ describe("three servers that are mended, replaced and removed", function () {
   it("mends two stopped servers and an edited file, with a change pending and the agent off", () =>
     writing(async () => {
       await on(a, `echo 'cluster-init: true' >>${member.etc}/config.yaml`);
-      await Promise.all([on(b, `systemctl stop ${member.units.server}`), on(c, `systemctl stop ${member.units.server}`), lab.off(d)]);
+      await Promise.all([
+        on(b, `systemctl stop ${member.units.server}`),
+        on(c, `systemctl stop ${member.units.server}`),
+        lab.off(d),
+      ]);
       stack.config.serverConfig = { "kubelet-arg": ["max-pods=61"] };
       stack.config.nodes.d.labels = { shelf: "top" };
 

@@ -37,7 +37,10 @@ describe("Pulumi.rke2.yaml: three servers and an agent, with `profile: cis`", fu
     const mirror = await downloadRelease(version, path.join(lab.www, stack.name, version), rke2);
     fs.appendFileSync(path.join(mirror, "rke2-images-canal.linux-amd64.tar.zst"), "damage");
     stack.config.releaseUrl = `http://10.77.0.1/www/${stack.name}`;
-    assert.match(await stack.upFails(), /The checksum of rke2-images-canal\S+ is \w+, but sha256sum-amd64.txt has/);
+    assert.match(
+      await stack.upFails(),
+      /The checksum of rke2-images-canal\S+ is \w+, but sha256sum-amd64.txt has/,
+    );
     delete stack.config.releaseUrl;
     for (const host of hosts) assert.deepEqual(await existing(host, "/usr/local/bin/rke2"), []);
   });
@@ -73,13 +76,17 @@ describe("Pulumi.rke2.yaml: three servers and an agent, with `profile: cis`", fu
 
   it("does not start a blank server that has nobody to join, since it would found a cluster", async () => {
     await on(a, `rm -rf ${data}/server/db /var/lib/bramble/join; systemctl start --no-block rke2-server`);
-    await lab.eventually("the refusal", () => on(a, "journalctl -t rke2 | grep 'no permit to found a cluster'"));
+    await lab.eventually("the refusal", () =>
+      on(a, "journalctl -t rke2 | grep 'no permit to found a cluster'"),
+    );
     assert.deepEqual(await existing(a, `${data}/server/db`), []);
   });
 
   it("has the founder join the others once it is re-imaged", async () => {
     await reimage(a);
-    await whileWriting(stack, [vip], async () => assert.doesNotMatch(await stack.up(), /founding the cluster/));
+    await whileWriting(stack, [vip], async () =>
+      assert.doesNotMatch(await stack.up(), /founding the cluster/),
+    );
     assert.deepEqual(await stack.nodesThatAre("EtcdIsVoter"), ["a", "b", "c"]);
     assert.deepEqual(await stack.nodesThatAre("Ready"), ["a", "b", "c", "d"]);
     await stack.up("--expect-no-changes");

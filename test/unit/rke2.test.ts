@@ -45,7 +45,9 @@ describe("an RKE2 config", () => {
 
   it("gives a server its `cni`, and nothing that says whether to found or to join", () => {
     const spec = rke2Spec({ cni: "calico" });
-    const config = parse(renderBundle(spec, spec.nodes.find(isServer), materials).plain["root/etc/rancher/rke2/config.yaml"]);
+    const config = parse(
+      renderBundle(spec, spec.nodes.find(isServer), materials).plain["root/etc/rancher/rke2/config.yaml"],
+    );
     assert.deepEqual([config.cni, config.server, config["cluster-init"]], [["calico"], undefined, undefined]);
   });
 });
@@ -103,7 +105,11 @@ describe("RKE2's ports", () => {
 describe("RKE2's ingress controller", () => {
   for (const [serverConfig, wanted, images] of [
     [{}, { served: true, webhook: true, traefik: false }, "core canal ingress-nginx"],
-    [{ "ingress-controller": "traefik" }, { served: true, webhook: false, traefik: true }, "core canal traefik"],
+    [
+      { "ingress-controller": "traefik" },
+      { served: true, webhook: false, traefik: true },
+      "core canal traefik",
+    ],
     [{ "ingress-controller": "none" }, { served: false, webhook: false, traefik: false }, "core canal"],
     [{ disable: ["rke2-ingress-nginx"] }, { served: false, webhook: false, traefik: false }, "core canal"],
   ]) {

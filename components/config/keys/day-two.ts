@@ -78,5 +78,7 @@ export const clusterKeys = {
   adopt: z
     .boolean()
     .default(false)
-    .describe("Take over the cluster that runs on the hosts: any k3s, or an RKE2 that another stack built. Take it out afterwards."),
+    .describe(
+      "Take over the cluster that runs on the hosts: any k3s, or an RKE2 that another stack built. Take it out afterwards.",
+    ),
 };

@@ -37,7 +37,7 @@ const common = table({
     ${forEachPart("extra-env")} ${forEachPart("extra-mount")}`,
 });
 
-const serverOnly = table({ list: "cni ingress-controller", switch: "enable-servicelb" });
+const serverOnly = table({ list: "cni ingress-controller", switch: "enable-servicelb prime" });
 
 const kept = (role: "server" | "agent") =>
   [...k3sFlags[role]].filter(([name]) => !onlyInK3s.some(([other]) => other === name));
