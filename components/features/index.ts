@@ -11,6 +11,7 @@ import { preparation } from "./preparation";
 import { proxy } from "./proxy";
 import { roles } from "./roles";
 import { rotation } from "./rotation";
+import { secretsKey } from "./secrets-key";
 import { vip } from "./vip";
 
 /** The features of one node or, if no node is given, of the whole cluster. */
@@ -23,6 +24,7 @@ export const featuresOf = (spec: Spec, node?: NodeSpec): Feature[] => [
   proxy,
   mirrorLogins,
   rotation,
+  secretsKey,
   firewall,
   vip,
   dataDisk,

@@ -67,6 +67,19 @@ export interface Ingress {
   webhook?: boolean;
 }
 
+/** How a distribution encrypts Secrets in etcd. */
+export interface Encryption {
+  /** The config key that turns it on, unless it is always on. While it is on, it is among a server's fixed values. */
+  key?: string;
+  isOn: (spec: Spec) => boolean;
+  /** Why this cluster's key cannot be replaced, if it cannot. */
+  obstacle(spec: Spec): string | undefined;
+  /** What must restart on a server to load other keys, in a user's words. */
+  restarts: string;
+  /** Whether the server's member of etcd stops with that. */
+  restartsEtcd: boolean;
+}
+
 /** What Bramble needs from a flavour of Kubernetes. */
 export interface Distribution extends Software {
   /** The roles whose hosts can run it. */
@@ -97,6 +110,7 @@ export interface Distribution extends Software {
   ingress(spec: Spec): Ingress;
   /** A path that a server answers with 200, to anyone and on its supervisor's port if it has one, while it takes requests. */
   healthPath: string;
+  encryption: Encryption;
   /** Where each token lies on the nodes that hold it. */
   tokenPaths: Partial<Record<keyof Tokens, string>>;
 }

@@ -48,7 +48,7 @@ export async function rotateKey(
     const step = nextKeyStep(states, oldKeys, serverUnitOf(first));
     if (step === "done") {
       for (const server of servers) await record(server, [], true);
-      return progress("every Secret is encrypted with the new key, and the old key is gone");
+      return progress("every Secret is encrypted with the new key, and no other key is left");
     }
     if ("run" in step) {
       await visit(first, "change-secrets-key", { STAGE: step.run });

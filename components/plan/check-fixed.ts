@@ -1,9 +1,10 @@
 // What a node cannot change while it is in the cluster. These checks need only what the node was last given.
 import { type Finding, refusal } from "../base/findings";
-import { runsPods } from "../config/roles";
+import { isServer, runsPods } from "../config/roles";
 import type { Spec } from "../config/schema";
+import { turnsEncryptionOn } from "../features/secrets-key";
 import type { ComparedNode } from "../model/applied";
-import { softwareOf, unnamedDistribution } from "../software";
+import { distributionOf, softwareOf, unnamedDistribution } from "../software";
 
 export const rejoin = (name: string): string =>
   `delete its entry and run \`pulumi up\`; then add it as ${name} and run it again.`;
@@ -35,11 +36,31 @@ export function checkKind(node: ComparedNode, spec: Spec): Finding[] {
   ];
 }
 
+/** Encryption is fixed in one direction only. The rotation is what makes the first key, and writes every Secret again. */
+function checkFirstKey({ name }: ComparedNode, { rotate }: Spec, key: string): Finding[] {
+  if (rotate.secretsKey !== undefined) return [];
+  return [
+    refusal({
+      code: "encryption-needs-key",
+      node: name,
+      key,
+      cause: `${name} has run without it so far, and has no key for its Secrets.`,
+      remedy:
+        "Give rotate.secretsKey a value too, such as today's date. That run makes the key, and encrypts every Secret.",
+    }),
+  ];
+}
+
 /** `leftNetwork` says that the hosts are on a new network, to which even a fixed floating address must follow them. */
 export function checkFixedValues(node: ComparedNode, spec: Spec, leftNetwork = false): Finding[] {
   const fixed: Record<string, string> = JSON.parse(node.report.settings.FIXED ?? "{}");
-  return Object.entries(softwareOf(spec, node).fixed(spec, node))
+  const { key: encrypts } = distributionOf(spec).encryption;
+  const turnsOn = isServer(node) && !spec.netboot && turnsEncryptionOn(spec, node.report.settings);
+  const turnedOn = turnsOn ? encrypts : undefined;
+  const wanted = { ...(encrypts && { [encrypts]: "false" }), ...softwareOf(spec, node).fixed(spec, node) };
+  const changed = Object.entries(wanted)
     .filter(([key, now]) => (fixed[key] ?? now) !== now && !(leftNetwork && key === "api.vip"))
+    .filter(([key]) => key !== turnedOn)
     .map(([key, now]) =>
       refusal({
         code: "fixed-value-changed",
@@ -49,4 +70,5 @@ export function checkFixedValues(node: ComparedNode, spec: Spec, leftNetwork = f
         remedy: "Put the earlier value back.",
       }),
     );
+  return [...changed, ...(turnedOn ? checkFirstKey(node, spec, turnedOn) : [])];
 }

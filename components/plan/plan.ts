@@ -14,6 +14,7 @@ import { checkMoves } from "./check-moves";
 import { checkQuorum } from "./check-quorum";
 import { checkRestore } from "./check-restore";
 import { checkVersion } from "./check-version";
+import { checkSecretsKey } from "./check-secrets-key";
 import { checkRotation } from "./rotation";
 import { runtimeSettingsFor } from "./runtime-settings";
 import { chooseLeader, type Schedule, schedule, scheduleFromConfig } from "./waves";
@@ -50,6 +51,7 @@ export function makePlan(situation: Situation, local: LocalFiles, now: string): 
     ...checkAdoption(situation),
     ...checkChanges(situation),
     ...checkRotation(situation),
+    ...checkSecretsKey(situation),
     ...checkVersion(situation),
     ...checkMoves(situation),
     ...checkRestore(situation),

@@ -1,18 +1,16 @@
-// Whether a living cluster can take new tokens, or a new key for its Secrets.
+// Whether a living cluster can take new tokens.
 import { createHash } from "node:crypto";
 import { type Finding, refusal, warning } from "../base/findings";
 import { namesOf } from "../base/lists";
 import { isServer } from "../config/roles";
 import type { Spec } from "../config/schema";
-import { keyRotationIsDue, rotationFactsOf } from "../features/rotation";
+import { rotationFactsOf } from "../features/rotation";
 import type { ComparedNode } from "../model/applied";
 import type { Tokens } from "../model/bundle";
 import { hasJoined, holdsEtcdData, type ReachableNode, type Situation } from "../model/situation";
 import { tokenKeys, tokenKinds } from "../model/token-log";
 import { distributionOf } from "../software";
-import { partitionsAmong } from "./check-quorum";
 import { moveAmong } from "./moves";
-import { describePartitions, mendPartition } from "./partitions";
 import { replacedTokens } from "./tokens";
 
 const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
@@ -74,7 +72,7 @@ export function checkNewTokens(nodes: ComparedNode[], spec: Spec, retired: strin
   return faults.length > 0 ? faults : reportCards(servers, spec);
 }
 
-function checkAllThere({ unreachable }: Situation, what: string): Finding[] {
+export function checkAllThere({ unreachable }: Situation, what: string): Finding[] {
   const away = unreachable.filter((node) => isServer(node) && node.offline);
   if (away.length === 0) return [];
   return [
@@ -119,35 +117,6 @@ function checkNoneRejoins({ spec, reachable, cluster }: Situation): Finding[] {
   ];
 }
 
-function reportAbandonedKey(servers: ReachableNode[], { rotate }: Spec): Finding[] {
-  const asked = servers.map((node) => rotationFactsOf(node).keyRotatingFor).find(Boolean);
-  if (!asked || rotate.secretsKey !== undefined) return [];
-  return [
-    warning({
-      code: "key-rotation-unfinished",
-      key: "rotate.secretsKey",
-      cause:
-        "an earlier run did not finish replacing the key for Secrets, so the old key may still be in use.",
-      remedy: `Set it to ${asked} again, and run \`pulumi up\`.`,
-    }),
-  ];
-}
-
-function checkKeyRotation(situation: Situation): Finding[] {
-  if (!keyRotationIsDue(situation)) return [];
-  const findings = checkAllThere(situation, "the new key for Secrets");
-  const partitions = partitionsAmong(situation.reachable);
-  if (partitions.length > 0) {
-    const cause = `A new key for Secrets restarts every server, which etcd cannot afford while ${describePartitions(partitions)}.`;
-    findings.push(refusal({ code: "quorum-at-risk", cause, remedy: mendPartition }));
-  }
-  if (situation.spec.nodes.filter(isServer).length < 3) {
-    const cause = "The API is down while a server restarts for the new key.";
-    findings.push(warning({ code: "api-outage", cause }));
-  }
-  return findings;
-}
-
 export function checkRotation(situation: Situation): Finding[] {
   const { spec } = situation;
   const servers = situation.reachable.filter((node) => isServer(node) && hasJoined(node));
@@ -159,7 +128,5 @@ export function checkRotation(situation: Situation): Finding[] {
     ...(atStart.length > 0 ? checkAllThere(situation, "the new token") : []),
     ...(atStart.length > 0 ? checkNoneLeaves(situation) : []),
     ...(atStart.some(({ kind }) => kind === "server") ? checkNoneRejoins(situation) : []),
-    ...checkKeyRotation(situation),
-    ...reportAbandonedKey(servers, spec),
   ];
 }

@@ -1,4 +1,4 @@
-// The way to a new key for Secrets. k3s takes three stages, and a server learns of each only when it restarts:
+// The way to a new key for Secrets. It has three stages, under k3s's names, and a server learns of each only when it restarts:
 //   prepare    adds the new key, which so far only decrypts
 //   rotate     makes it the one that encrypts
 //   reencrypt  writes every Secret again, and drops the old key
@@ -8,11 +8,11 @@ import { namesOf } from "../base/lists";
 
 export interface KeyState {
   name: string;
-  /** k3s's record of the last stage that this server has, as STAGE-HASH. */
+  /** The last stage that this server has, as STAGE-HASH. */
   stamp: string;
   /** The keys' names. */
   keys: string[];
-  /** It has run a stage, and has not restarted since. */
+  /** It knows of a stage that it has yet to load. */
   changed: boolean;
 }
 

@@ -131,13 +131,13 @@ secrets_key_stamp() { not_supplied; }
 # Prints the names of this server's keys for Secrets, one a line.
 secrets_key_names() { not_supplied; }
 
-# Whether this server has restarted since it last ran a stage.
+# Whether this server has loaded every stage that it knows of.
 secrets_key_is_loaded() { not_supplied; }
 
 # change_secrets_key prepare|rotate|reencrypt: runs that stage, and waits until etcd has it.
 change_secrets_key() { not_supplied; }
 
-# Restarts the server's service, if etcd can spare it, and waits until the node is Ready.
+# Restarts what reads the keys for Secrets, if etcd can spare that, and waits until the server's API works.
 restart_node() { not_supplied; }
 
 ## Optional
@@ -160,6 +160,9 @@ ca_digest() { :; }
 
 # Prints the version of an installation that Bramble did not make, if `adopt` could take it over.
 foreign_version() { :; }
+
+# Whether this server is ready to encrypt Secrets, in a cluster that has yet to get its first key.
+secrets_are_plain() { false; }
 
 # Puts in place whatever vip_probe needs.
 prepare_vip_probe() { :; }

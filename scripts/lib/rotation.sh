@@ -76,6 +76,7 @@ survey_rotation() {
   retired_digests | facts retiredTokens
   fact keyRotatedFor "$(setting "$SECRETS_KEY_RECORD" DONE)"
   fact keyRotatingFor "$(setting "$SECRETS_KEY_RECORD" ASKED)"
+  flag secretsArePlain secrets_are_plain
 }
 
 drift_tokens() { [[ ! -e $CHANGING_TOKENS ]] || echo "a change of its tokens has not finished"; }

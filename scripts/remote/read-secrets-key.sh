@@ -2,7 +2,7 @@
 # How far this server is with the new key for Secrets that $ASKED stands for.
 
 main() {
-  local is_done=false old='' stamp='' names=''
+  local is_done=false is_changed=false old='' stamp='' names=''
   require_ours
   load_bundle "$ACTIVE"
   if [[ $(setting "$SECRETS_KEY_RECORD" DONE) == "$ASKED" ]]; then
@@ -10,11 +10,13 @@ main() {
   else
     # A server that is still starting may yet take other keys from etcd.
     require_api
-    stamp=$(secrets_key_stamp) names=$(secrets_key_names)
+    stamp=$(secrets_key_stamp)
+    names=$(secrets_key_names)
+    secrets_key_is_loaded || is_changed=true
     [[ $(setting "$SECRETS_KEY_RECORD" ASKED) != "$ASKED" ]] || old=$(setting "$SECRETS_KEY_RECORD" OLD_KEYS)
   fi
   flag finished "$is_done"
-  flag changed not secrets_key_is_loaded
+  flag changed "$is_changed"
   fact oldKeys "$old"
   fact stamp "$stamp"
   facts keys <<<"$names"

@@ -1,46 +1,60 @@
 import assert from "node:assert/strict";
-import fs from "node:fs";
 import * as lab from "../lab/client";
+import { assertReadableThrough, createSecret, snapshotUnder } from "./support/encryption";
 import { member } from "./support/family";
-import { on, useHosts } from "./support/hosts";
-import { fetchSnapshot } from "./support/snapshot";
+import { on, starts, useHosts } from "./support/hosts";
 import { server, Stack } from "./support/stack";
 import { answersTo, cutPower, tokensOn } from "./support/tokens";
 import { whileWriting } from "./support/writer";
 
 const keysFile = `${member.data}/server/cred/encryption-config.json`;
 
-describe(`a new key for a ${member.name} cluster's Secrets`, function () {
+describe(`the key for Secrets under ${member.name}`, function () {
   this.bail(true);
   this.timeout("30m");
-  const hosts = useHosts(2);
-  const [a, b] = hosts;
-  let stack, oldKey;
+  const [a, b, c] = useHosts(3);
+  let stack, key;
 
   const keysOn = async (host) =>
     JSON.parse(await on(host, `cat ${keysFile}`)).resources[0].providers[0].aescbc.keys;
-  const readThrough = (host) =>
-    on(host, `${member.kubectl} get secret door --output 'jsonpath={.data.code}' | base64 -d`);
+  const change = (action) => whileWriting(stack, [a, b].map(lab.address), action);
+
+  /** Resolves to the one key that the servers have. */
+  async function assertOneKey(hosts) {
+    const [only] = await keysOn(a);
+    for (const host of hosts) assert.deepEqual(await keysOn(host), [only]);
+    await assertReadableThrough(stack, hosts);
+    await snapshotUnder(stack, `aescbc:v1:${only.name}`);
+    return only;
+  }
 
   before(async () => {
     stack = await Stack.create({
-      nodes: { a: server(a), b: server(b) },
-      serverConfig: { ...member.withEncryption, ...member.withoutIngress },
+      nodes: { a: server(a) },
+      serverConfig: { ...member.withoutIngress },
       bootstrapHttp: false,
-      rotate: { secretsKey: "first" },
     });
+    await stack.up();
+    await stack.connect();
+    await createSecret(stack);
   });
   after(() => stack.discard());
 
-  it("is not made for a cluster that has just been founded", async () => {
-    assert.doesNotMatch(await stack.up(), /restarting/);
-    await stack.connect();
-    await stack.kubectl("create", "secret", "generic", "door", "--from-literal=code=open-sesame");
-    [oldKey] = await keysOn(a);
-  });
+  it("is made for a living cluster, while a server joins", () =>
+    change(async () => {
+      Object.assign(stack.config.serverConfig, member.withEncryption);
+      stack.config.rotate = { secretsKey: "first" };
+      stack.config.nodes.b = server(b);
+      // RKE2 has had a key from the start.
+      const words = member.name === "k3s" ? "begins to encrypt Secrets" : "gets a new key";
+      assert.match(await stack.preview(), new RegExp(`a +server .*${words}.* restarts three times`));
+      await stack.up();
+      key = await assertOneKey([a, b]);
+      assert.notEqual(key.name, "placeholder");
+    }));
 
-  it("reaches every server beside a new token, also after a stage that etcd never heard of", () =>
-    whileWriting(stack, hosts.map(lab.address), async () => {
+  it("is replaced beside the token, also after a stage that etcd never heard of", () =>
+    change(async () => {
       const leaked = await tokensOn(a);
       stack.config.rotate = { token: "second", secretsKey: "second" };
       // What a power cut leaves between a stage's files and its write to etcd.
@@ -51,17 +65,16 @@ describe(`a new key for a ${member.name} cluster's Secrets`, function () {
       );
       assert.equal((await keysOn(a)).length, 2);
       await stack.up();
-      for (const host of hosts) assert.deepEqual(await answersTo(host, leaked), [401, 200]);
-      const keys = await keysOn(a);
-      assert.equal(keys.length, 1);
-      assert.notEqual(keys[0].secret, oldKey.secret);
-      assert.deepEqual(await keysOn(b), keys);
-      const stored = fs.readFileSync(await fetchSnapshot(stack), "latin1");
-      assert.ok(stored.includes(`k8s:enc:aescbc:v1:${keys[0].name}:`) && !stored.includes("open-sesame"));
+      for (const host of [a, b]) assert.deepEqual(await answersTo(host, leaked), [401, 200]);
+      assert.notEqual((await assertOneKey([a, b])).secret, key.secret);
     }));
 
-  it("reads the Secrets through each server after a power cut", async () => {
-    await cutPower(hosts);
-    assert.deepEqual(await Promise.all(hosts.map(readThrough)), ["open-sesame", "open-sesame"]);
+  it("outlasts a power cut, and reaches a later server with no restart of the others", async () => {
+    await cutPower([a, b]);
+    const before = await starts(a, b);
+    stack.config.nodes.c = server(c);
+    await stack.up();
+    assert.deepEqual(await starts(a, b), before);
+    await assertOneKey([a, b, c]);
   });
 });

@@ -66,12 +66,17 @@ describe("a `rotate` that cannot work", () => {
   const secretbox = { "secrets-encryption": true, "secrets-encryption-provider": "secretbox" };
   for (const [key, config, cause] of [
     ["agentToken", kubeadm, /kubeadm has no agent token/],
-    ["secretsKey", kubeadm, /no Secrets under kubeadm/],
+    ["secretsKey", kubeadm, /does not encrypt its Secrets/],
     ["agentToken", { agentToken: "mine" }, /`agentToken` is set/],
     ["token", { adopt: true }, /`adopt` keeps the tokens/],
     ["token", netboot, /keep the old tokens on their disks/],
     ["secretsKey", netboot, /does not reach netbooted servers/],
     ["secretsKey", { serverConfig: secretbox }, /secretbox/],
+    [
+      "secretsKey",
+      { serverConfig: { "kube-apiserver-arg": ["encryption-provider-config=/a"] } },
+      /of your own/,
+    ],
   ]) {
     it(`is refused: ${cause.source}`, () => {
       const { findings } = parseSpec({ ...base, ...config, rotate: { [key]: "today" } });

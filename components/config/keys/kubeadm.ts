@@ -27,6 +27,10 @@ export const clusterKeys = {
       etcdUrl: mirrorUrl
         .optional()
         .describe("A mirror of etcd's releases: a file is at `<etcdUrl>/<version>/<file>`."),
+      secretsEncryption: z
+        .boolean()
+        .default(false)
+        .describe("Encrypt Secrets in etcd, for good. A living cluster also needs `rotate.secretsKey`."),
       clusterConfiguration: document.describe("More of kubeadm's v1beta4 ClusterConfiguration."),
       kubeletConfiguration: document.describe("A KubeletConfiguration, for every node."),
       kubeProxyConfiguration: document.describe("A KubeProxyConfiguration."),

@@ -8,7 +8,9 @@ export const clusterKeys = {
     .strictObject({
       token: occasion.describe("A new value replaces the generated server token."),
       agentToken: occasion.describe("A new value replaces the generated agent token."),
-      secretsKey: occasion.describe("A new value replaces the key that encrypts Secrets."),
+      secretsKey: occasion.describe(
+        "A new value replaces the key that encrypts Secrets, or makes the first one.",
+      ),
     })
     .prefault({})
     .describe("Replaces what has leaked. Each key takes any text, such as today's date."),

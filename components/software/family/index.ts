@@ -4,6 +4,7 @@ import { check, checkFounding } from "./checks";
 import { tokenPathsOf } from "./config";
 import { dualStack } from "./dual-stack";
 import { dropIns } from "./drop-ins";
+import { encryptionOf } from "./encryption";
 import { checkUpgrade } from "./etcd-version";
 import { files, folders, settings } from "./files";
 import { hostNames } from "./host-names";
@@ -62,5 +63,6 @@ export const familyDistribution = (member: Member): Distribution => ({
   unit: member.unit,
   serviceName: () => member.name,
   folders,
+  encryption: encryptionOf(member),
   tokenPaths: tokenPathsOf(member.name),
 });

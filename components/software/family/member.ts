@@ -20,6 +20,8 @@ export interface Member extends Pick<
   /** What `disable` can name. */
   addOns: string[];
   etcdReleases: EtcdReleases;
+  /** Whether it encrypts Secrets without being asked. */
+  alwaysEncrypts: boolean;
   /** The servers' own values that cannot change, beside those of the family. */
   fixed(spec: Spec): Record<string, string>;
   /** The ports of its pod network, and any others that the family does not share. */

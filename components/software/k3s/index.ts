@@ -55,6 +55,7 @@ export const k3s: Distribution = familyDistribution({
     maybe36: "v1.33.8-rc1+k3s1",
     surely36: "v1.33.13-rc1+k3s1",
   },
+  alwaysEncrypts: false,
   fixed: ownFixed,
   ports: (spec) => udp("nodes", ...(overlayPorts[backendOf(spec)] ?? [])),
   ingress,

@@ -3,6 +3,7 @@ import { compareVersions, minorOf } from "../../base/versions";
 import type { Spec } from "../../config/schema";
 import { checkClusterRanges } from "../../model/check-ranges";
 import { etcdVersion, network, ownedKeys } from "./config";
+import { checkEncryption } from "./encryption";
 import { calendarOf } from "../../config/schedule";
 
 const checkOwned = ({ kubeadm }: Spec): Finding[] =>
@@ -84,5 +85,6 @@ function checkValues(spec: Spec): Finding[] {
 export const check = (spec: Spec): Finding[] => [
   ...checkValues(spec),
   ...checkOwned(spec),
+  ...checkEncryption(spec),
   ...checkClusterRanges(spec, network(spec)),
 ];

@@ -5,6 +5,7 @@ import type { NodeSpec, Spec } from "../../config/schema";
 import { isMap } from "../../config/shape";
 import { defaultNetwork, type Network } from "../../model/distribution";
 import { parseTaint } from "../../model/labels";
+import { encryptionOptions } from "./encryption";
 
 /** Where each server's HAProxy offers etcd. */
 export const etcdProxyPort = 23790;
@@ -50,7 +51,11 @@ export function clusterConfiguration(spec: Spec): object {
     kind: "ClusterConfiguration",
     controlPlaneEndpoint: `${spec.api.vip}:6443`,
     networking: { podSubnet: podCidrs.join(), serviceSubnet: serviceCidrs.join(), dnsDomain: domain },
-    apiServer: { ...apiServer, certSANs: ["127.0.0.1", spec.api.names, apiServer.certSANs ?? []].flat() },
+    apiServer: {
+      ...apiServer,
+      ...encryptionOptions(spec),
+      certSANs: ["127.0.0.1", spec.api.names, apiServer.certSANs ?? []].flat(),
+    },
     // kubeadm is told that etcd is external even when it runs on the servers, so that the same steps manage its members
     // in both layouts.
     etcd: {

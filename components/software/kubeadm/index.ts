@@ -6,6 +6,7 @@ import type { ReachableNode, Situation } from "../../model/situation";
 import { checkHosts, facts } from "./check-hosts";
 import { check } from "./checks";
 import { etcdProxyPort, network } from "./config";
+import { encryption } from "./encryption";
 import { files, folders, runtimeSettings, settings, tokenPath } from "./files";
 
 const controlPlaneTaint = "node-role.kubernetes.io/control-plane:NoSchedule";
@@ -36,6 +37,7 @@ function fixed(spec: Spec, node: NodeSpec): Record<string, string> {
     "network.podCidr": podCidrs.join(),
     "network.serviceCidr": serviceCidrs.join(),
     "network.domain": domain,
+    ...(isServer(node) && encryption.isOn(spec) && { "kubeadm.secretsEncryption": "true" }),
   };
 }
 
@@ -84,5 +86,6 @@ export const kubeadm: Distribution = {
   cnis: ["calico", "none"],
   ingress: () => ({ served: false }),
   healthPath: "/readyz",
+  encryption,
   tokenPaths: { server: tokenPath },
 };

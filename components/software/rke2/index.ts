@@ -39,6 +39,7 @@ export const rke2: Distribution = familyDistribution({
     maybe36: "v1.33.11-rc1+rke2r1",
     surely36: "v1.33.11-rc1+rke2r1",
   },
+  alwaysEncrypts: true,
   fixed: (spec) => ({ cni: cniOf(spec).at(-1) as string }),
   ports,
   ingress,

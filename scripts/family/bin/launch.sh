@@ -11,6 +11,7 @@ refuse_founding_arguments < <(extra_arguments)
 join=$(setting "$STATE/join" JOIN_ADDRESS)
 abandon_reset
 data=$(cluster_data)
+founds=false
 
 # k3s would take a part of a cluster's data for the whole.
 if [[ -d $DATA_DIR/server/db/etcd/member/wal && $data != etcd ]]; then
@@ -18,6 +19,7 @@ if [[ -d $DATA_DIR/server/db/etcd/member/wal && $data != etcd ]]; then
 fi
 
 if [[ $ROLE == server && $data == @(none|sqlite) ]] && grep -qsx found "$PERMIT" && rm "$PERMIT"; then
+  founds=true
   arguments+=(${FOUNDING_FLAG:+"$FOUNDING_FLAG"})
 elif [[ -n $join && $data != sqlite ]]; then
   arguments+=(--server "$(supervisor_url "$join")")
@@ -32,6 +34,7 @@ if [[ $ROLE == server && $data == etcd && -e $CHANGING_TOKENS ]]; then
   arguments+=(--token-file "$TRIED_TOKEN")
 fi
 secrets_key_is_loaded || yield_keys_to_datastore
+$founds || ensure_encryption_config
 
 remove_damaged_programs
 write_output "$RUN/started-with" 600 start_fingerprint

@@ -65,6 +65,7 @@ else
   doing "making this server the only member of etcd"
   # k3s refuses a second reset until it has run in between.
   rm -f "$DATA_DIR/server/db/reset-flag"
+  ensure_encryption_config
   begin_reset
   own=$DATA_DIR/$BEFORE_RESET.snapshot
   reset "$own" "--cluster-reset-restore-path=$own" --etcd-s3=false || fail "$PROGRAM could not reset etcd:" "$(telling_lines <"$log")" "Mend the cause, and run \`pulumi up\` again."

@@ -35,21 +35,25 @@ open_keys() {
     "A snapshot opens only with the token of the cluster that took it: check \`token\`."
 }
 
-# Seals etcd's copy with today's token, after a change of the token or the restore of an older snapshot. That is one write,
-# and nothing that runs reads the copy.
-reseal_keys() {
+# reseal NAME: seals that value in etcd with today's token. That is one write, and nothing that runs reads the value.
+reseal() {
   local sealed opener
-  is_activating && [[ -e $CHANGING_TOKENS || -s $BUNDLE/earlier-tokens ]] || return 0
-  sealed=$(etcd_get keys)
-  if [[ -n $sealed ]]; then
-    open_keys <<<"$sealed"
-    if [[ $opener != "$(wanted_token)" ]]; then
-      doing "sealing the cluster's keys with the new token"
-      sealed=$(cipher "$(wanted_token)" <"$RUN/keys.tar.gz")
-      printf %s "$sealed" | etcd_ctl put /bramble/keys >/dev/null
-    fi
-    rm "$RUN/keys.tar.gz"
+  sealed=$(etcd_get "$1")
+  [[ -n $sealed ]] || return 0
+  open_keys <<<"$sealed"
+  if [[ $opener != "$(wanted_token)" ]]; then
+    doing "sealing the cluster's keys with the new token"
+    sealed=$(cipher "$(wanted_token)" <"$RUN/keys.tar.gz")
+    printf %s "$sealed" | etcd_ctl put "/bramble/$1" >/dev/null
   fi
+  rm "$RUN/keys.tar.gz"
+}
+
+# For after a change of the token, or the restore of an older snapshot.
+reseal_keys() {
+  is_activating && [[ -e $CHANGING_TOKENS || -s $BUNDLE/earlier-tokens ]] || return 0
+  reseal keys
+  reseal secrets-keys
   retire_tokens "$(wanted_token)" ''
 }
 
@@ -63,13 +67,19 @@ unseal_keys() {
   rm "$RUN/keys.tar.gz"
 }
 
-# The first server to get here makes the keys. Every server, that one included, then takes the copy that is in etcd.
-install_shared_keys() {
+# The first server to get here makes the keys. The key for Secrets comes first, so a kill cannot leave the cluster without it.
+ensure_shared_keys() {
   local sealed
   sealed=$(etcd_get keys)
-  if [[ -z $sealed ]]; then
-    seal_new_keys
-    sealed=$(etcd_get keys)
-  fi
+  [[ -z $sealed ]] || return 0
+  if encrypts_secrets; then make_first_secrets_key; fi
+  seal_new_keys
+}
+
+# Every server, the first included, takes the copy that is in etcd.
+install_shared_keys() {
+  local sealed
+  ensure_shared_keys
+  sealed=$(etcd_get keys)
   unseal_keys "$KUBE/pki" <<<"$sealed"
 }

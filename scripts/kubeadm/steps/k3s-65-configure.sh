@@ -59,7 +59,17 @@ reconfigure_agent() {
 # A kubelet registers only when it starts.
 is_adrift() { ! unattended && ! wait_for 20 as_node "/api/v1/nodes/$NODE_NAME" >/dev/null; }
 
-if ! is_configured || ! is_at_vip; then
+# A join or an upgrade takes the API server's flags from the cluster's copy of the config, which a restore can turn back.
+keep_encryption_published() {
+  local published
+  await_api
+  published=$(cluster_kubectl get configmap kubeadm-config --namespace kube-system --output 'jsonpath={.data.ClusterConfiguration}')
+  [[ $published != *"$ENCRYPTION_CONFIG"* ]] || return 0
+  write_init_config
+  phase upload-config all
+}
+
+if ! is_configured || ! is_at_vip || { encrypts_secrets && ! api_reads_keys; }; then
   doing "applying the changed config"
   # Until it is done, no config counts as applied: not the earlier one either, should the node go back to that.
   record_node ""
@@ -68,3 +78,4 @@ if ! is_configured || ! is_at_vip; then
 elif is_adrift; then
   restart_kubelet
 fi
+if encrypts_secrets && is_activating; then keep_encryption_published; fi

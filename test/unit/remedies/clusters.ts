@@ -75,6 +75,8 @@ const withUnfitPatch = (code, facts, refusal) => ({
   },
 });
 
+const encrypting = { serverConfig: { "secrets-encryption": true }, rotate: { secretsKey: 1 } };
+
 export const clusterCases = {
   "a restore with no `backup`": afterTotalLoss(
     "restore-needs-backup",
@@ -467,6 +469,33 @@ export const clusterCases = {
         set(story, { token: "AThirdToken" });
       },
       async "rotate first"(story) {
+        const { n3 } = story.config.nodes;
+        story.unlist("n3");
+        await succeed(story);
+        story.config.nodes.n3 = n3;
+      },
+    },
+  },
+  "encryption in a cluster that was made without": {
+    code: "encryption-needs-key",
+    cause: (story) => set(story, { serverConfig: { "secrets-encryption": true } }),
+    refusal: /Give rotate.secretsKey a value too/,
+    remedies: { "give it a value": (story) => story.rotate("secretsKey") },
+  },
+  "encryption while a server has moved": {
+    code: "rotation-while-moving",
+    cause(story) {
+      story.move({ n3: "192.0.2.205" });
+      set(story, encrypting);
+    },
+    refusal: /rotate.secretsKey out for this run[^]*delete the entry of n3 for this run/,
+    remedies: {
+      async "move first"(story) {
+        set(story, { serverConfig: {}, rotate: {} });
+        await succeed(story);
+        set(story, encrypting);
+      },
+      async "encrypt first"(story) {
         const { n3 } = story.config.nodes;
         story.unlist("n3");
         await succeed(story);

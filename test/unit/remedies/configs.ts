@@ -124,7 +124,7 @@ const ofTheConfig = [
   ["one-nodes-flag", { ...n4({ role: "server" }), ...server({ "advertise-address": "192.0.2.14" }) }, /Move it to that node's `config`/,
     n4({ role: "server", config: { "advertise-address": "192.0.2.14" } })],
   ["cannot-rotate", { token: "Mine", rotate: { token: 1 } }, /Or take `token` out, for a generated one/, { rotate: { token: 1 } }],
-  ["cannot-rotate", { rotate: { secretsKey: 1 } }, /A new cluster gets a key with/, { rotate: { secretsKey: 1 }, ...server({ "secrets-encryption": true }) }],
+  ["cannot-rotate", { rotate: { secretsKey: 1 } }, /Set serverConfig.secrets-encryption to true as well/, { rotate: { secretsKey: 1 }, ...server({ "secrets-encryption": true }) }],
   ["critical-flag", n1({ config: { "secrets-encryption": true } }), /Move it to serverConfig/, server({ "secrets-encryption": true })],
   ["folder-in-kubelet-root", server({ "data-dir": "/var/lib/kubelet/k3s" }), /a folder of its own/, server({ "data-dir": "/srv/k3s" })],
   ["network-keys-differ", { ...network("10.50.0.0/16"), ...server({ "cluster-cidr": "10.51.0.0/16" }) }, /Take one of them out/, network("10.50.0.0/16")],

@@ -2,17 +2,17 @@
 import { createHash } from "node:crypto";
 
 const firstKeys = { stage: "start", keys: ["first"] };
+/** What a server that is told to encrypt starts with, while etcd has no keys. */
+const placeholder = { stage: "start", keys: ["placeholder"], isPlain: true };
+
+export const encrypts = (host) => host.active.settings.SECRETS_ENCRYPTED === "true";
 
 /** What a new etcd has of these. A snapshot is the oldest that the cluster has, and a reset keeps what there is. */
 export function sealOf(host, earlier, isRestore) {
   const firstToken = earlier?.firstToken ?? host.active.tokens.server;
-  const { sealedWith, keyState, secretsKey } = (!isRestore && earlier) || {};
-  return {
-    firstToken,
-    sealedWith: sealedWith ?? firstToken,
-    keyState: keyState ?? firstKeys,
-    secretsKey: secretsKey ?? "first",
-  };
+  const fresh = encrypts(host) ? { keyState: firstKeys, secretsKey: "first" } : { secretsKey: "plain" };
+  const { sealedWith = firstToken, keyState, secretsKey } = (!isRestore && earlier) || fresh;
+  return { firstToken, sealedWith, keyState, secretsKey };
 }
 
 /** Step 28. */
@@ -36,12 +36,9 @@ export function loadSecrets(host) {
   host.lockedOut = etcd !== undefined && !canStart(host);
   if (!etcd || host.lockedOut) return;
   const accepts = { server: etcd.sealedWith, agent: host.active.tokens.agent };
-  Object.assign(host, {
-    accepts,
-    keyState: etcd.keyState,
-    loadedKeys: etcd.keyState.keys,
-    keysChanged: false,
-  });
+  const keyState = encrypts(host) ? (etcd.keyState ?? placeholder) : undefined;
+  const loadedKeys = keyState && !keyState.isPlain ? keyState.keys : ["plain", ...(keyState?.keys ?? [])];
+  Object.assign(host, { accepts, keyState, loadedKeys, keysChanged: false });
 }
 
 export const runsWithOtherToken = (host) =>
@@ -52,15 +49,16 @@ export function retireTokens(host) {
   Object.assign(host, { retired: [...(host.retired ?? []), ...replaced], changing: undefined });
 }
 
-export const rotationFacts = ({ retired = [], active, keyRecord }) => ({
+export const rotationFacts = ({ retired = [], active, keyRecord, keyState }) => ({
   retiredTokens: [...retired, ...(active?.earlierTokens ?? [])].map((token) =>
     createHash("sha256").update(token).digest("hex"),
   ),
   keyRotatedFor: keyRecord?.done,
   keyRotatingFor: keyRecord?.asked,
+  secretsArePlain: Boolean(keyState?.isPlain),
 });
 
-const stampOf = ({ keyState }) => `${keyState.stage}-${keyState.keys}`;
+const stampOf = ({ keyState }) => keyState && `${keyState.stage}-${keyState.keys}`;
 
 export const keyFacts = (host, asked) => ({
   changed: host.keysChanged,
@@ -73,8 +71,9 @@ export const keyFacts = (host, asked) => ({
 export function runStage({ world, host }, stage) {
   const { etcd, keyState } = host;
   const { keys } = keyState;
-  if (world.hosts.some((other) => etcd.members.includes(other.member) && stampOf(other) !== stampOf(host)))
-    return "hash does not match";
+  // k3s compares only the servers that have the flag.
+  const compared = world.hosts.filter((other) => etcd.members.includes(other.member) && other.keyState);
+  if (compared.some((other) => stampOf(other) !== stampOf(host))) return "hash does not match";
   if (stage === "reencrypt") etcd.secretsKey = host.loadedKeys[0];
   host.keysChanged = true;
   etcd.keyState = host.keyState = {
@@ -88,6 +87,6 @@ export function runStage({ world, host }, stage) {
 /** Whether every server that works, and any that starts now, can read what any of them has written. */
 export function secretsAreReadable(world, etcd) {
   const loaded = world.livingMembers(etcd).map(({ loadedKeys }) => loadedKeys);
-  const inUse = [etcd.secretsKey, ...loaded.map(([first]) => first)];
+  const inUse = [etcd.secretsKey, ...loaded.map(([first]) => first)].filter((key) => key !== "plain");
   return [etcd.keyState.keys, ...loaded].every((keys) => inUse.every((key) => keys.includes(key)));
 }

@@ -52,7 +52,13 @@ export const shortcuts = {
     surveyRequestFor: perNodeAndStack(real.surveyRequestFor),
   }),
   "features/ports": (real) => ({ portsOf: perSpecAndName(real.portsOf) }),
-  "software/family/lifetime": (real) => ({ fixed: perSpecAndName(real.fixed) }),
+  "software/family/lifetime": (real) => ({
+    fixed: perNode(
+      real.fixed,
+      (_, spec) => spec,
+      (_, __, node) => node.name,
+    ),
+  }),
   "software/family/network": (real) => ({ network: perObject(real.network) }),
   "model/cluster-view": (real) => ({
     clusterView: memoised(real.clusterView, (reports) => {

@@ -1,5 +1,5 @@
 // Five hosts, the network between them, and what k3s and etcd do on them by themselves.
-import { loadSecrets, sealOf, secretsAreReadable } from "./rotation";
+import { encrypts, loadSecrets, sealOf, secretsAreReadable } from "./rotation";
 
 export const names = ["n1", "n2", "n3", "n4", "n5"];
 
@@ -40,6 +40,7 @@ export const noNode = () => ({
   lockedOut: false,
   accepts: undefined,
   keyRecord: undefined,
+  keyState: undefined,
 });
 
 export class World {
@@ -166,6 +167,8 @@ export class World {
     if (!server || this.#turnsAway(server.etcd, host)) return;
     const { etcd } = server;
     if (data === "agent") return void Object.assign(host, { data, clusterId: etcd.clusterId });
+    // Servers must agree on this flag.
+    if (encrypts(host) !== Boolean(server.keyState)) return;
     // k3s refuses a second member of one name, and etcd takes no new member while it misses one.
     const whole = this.livingMembers(etcd).length === etcd.members.length;
     if (whole && !etcd.members.some(({ name }) => name === host.mark.name)) this.#addMember(host, etcd);
