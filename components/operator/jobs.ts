@@ -55,7 +55,7 @@ export interface Jobs {
     drainSeconds: number;
     returned?: { time: string; ids: string[] };
   };
-  "rotate-key": { servers: Target[] };
+  "rotate-key": { servers: Target[]; listed: string[] };
   kubeconfig: { servers: Target[]; name: string };
   "forget-releases": { servers: Target[]; releases: { name: string; namespace: string }[] };
   "await-webhook": { servers: Target[]; seconds: number };

@@ -1,10 +1,15 @@
 import { Failure } from "../base/findings";
+import { namesOf } from "../base/lists";
 import { progress } from "../base/progress";
+import { memberOf } from "../model/cluster-view";
 import { nextKeyStep } from "../plan/secrets-key";
 import { serverUnitOf, type Target } from "../remote/target";
 import { visit } from "../remote/visit";
 import type { Jobs, Shown } from "./jobs";
 import { partitionAround } from "./partition";
+import { workingServer } from "./servers";
+
+const controlPlaneLabel = "node-role.kubernetes.io/control-plane";
 
 /** Enough for the rest of an earlier rotation, a whole one, and a stage that must be repeated. */
 const mostStages = 7;
@@ -14,11 +19,22 @@ const readKeys = async (server: Target, ASKED: string) => ({
   ...(await visit(server, "read-secrets-key", { ASKED })),
 });
 
+/** A server that the stack has no record of would never restart, and could go on writing with a key that is then dropped. */
+async function refuseStrays({ servers, listed }: Jobs["rotate-key"]): Promise<void> {
+  const { cluster } = await workingServer(servers);
+  const strays = cluster.nodes
+    .filter(({ name, labels }) => controlPlaneLabel in labels || memberOf(cluster, name))
+    .filter(({ name }) => !listed.includes(name));
+  if (strays.length === 0) return;
+  throw new Failure(
+    `Every server must get the new key for Secrets, and ${namesOf(strays)} is one that the stack does not list.`,
+    `List ${namesOf(strays)} as a server, or turn it off and delete its Node with kubectl. Then run \`pulumi up\` again.`,
+  );
+}
+
 /** Replaces the key that encrypts Secrets, unless that has been done for this value. It goes on where a run broke off. */
-export async function rotateKey(
-  { servers }: Jobs["rotate-key"],
-  { asked }: Shown["rotate-key"],
-): Promise<void> {
+export async function rotateKey(job: Jobs["rotate-key"], { asked }: Shown["rotate-key"]): Promise<void> {
+  const { servers } = job;
   const record = (server: Target, oldKeys: string[], DONE: boolean) =>
     visit(server, "record-secrets-key", { ASKED: asked, OLD_KEYS: oldKeys.join(" "), DONE });
   const readAll = () => Promise.all(servers.map((server) => readKeys(server, asked)));
@@ -34,6 +50,7 @@ export async function rotateKey(
     return;
   }
 
+  await refuseStrays(job);
   let states = known.length === servers.length ? known : await readAll();
   const [first] = servers as [Target];
   let oldKeys = states.find((state) => state.oldKeys)?.oldKeys.split(" ");

@@ -9,7 +9,7 @@ export function rotateKey(context: Context, after: pulumi.Resource): pulumi.Reso
   if (rotate.secretsKey === undefined) return after;
   return operation(context, {
     verb: "rotate-key",
-    job: { servers: serverTargets(context) },
+    job: { servers: serverTargets(context), listed: nodes.map(({ name }) => name) },
     // It runs again after a restore, which may bring the old key back.
     shown: { asked: `${rotate.secretsKey}`, orders: runtimeDigest(context, nodes.filter(isServer)) },
     after: [after],

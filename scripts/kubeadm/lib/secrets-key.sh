@@ -27,6 +27,7 @@ make_first_secrets_key() {
 
 # Sets `stage` and the array `keys` from etcd's list. A cluster that has none has never encrypted.
 read_secrets_keys() {
+  # shellcheck disable=SC2034  # open_keys sets `opener`
   local sealed opener list=$'start\nidentity'
   sealed=$(etcd_get secrets-keys) || fail "etcd did not give the keys for Secrets." "Run \`pulumi up\` again."
   if [[ -n $sealed ]]; then
@@ -117,8 +118,9 @@ try_to_rewrite() { { patch_all_secrets && all_secrets_are_under "$1"; } 2>"$RUN/
 change_secrets_key() {
   local stage keys sealed
   read_secrets_keys
-  [[ $stage:$1 == @(start:prepare|reencrypt:prepare|prepare:rotate|rotate:reencrypt) ]] && list_is_loaded ||
+  if [[ $stage:$1 != @(start:prepare|reencrypt:prepare|prepare:rotate|rotate:reencrypt) ]] || ! list_is_loaded; then
     fail "The keys for Secrets have changed since this run read them. No Secret is lost." "Run \`pulumi up\` again."
+  fi
   case $1 in
     prepare)
       doing "adding a new key for Secrets"

@@ -16,6 +16,7 @@ fi
 is_activating || [[ ! -e $ENCRYPTION_CONFIG ]] || exit 0
 
 ensure_shared_keys
+declare -a keys
 read_secrets_keys
 if [[ ${keys[*]} == identity ]] || list_has_gone_back; then rm -f "$SECRETS_KEY_RECORD"; fi
 load_secrets_keys

@@ -168,4 +168,9 @@ export const pastFailures = {
     built: true,
     events: [["swap", "n1", "n5"], ["unlist", "n5"], ["filter", "n5"], ["unlist", "n2"], ["up"]],
   },
+  "a new key for Secrets never reached a server that an imported state had lost": {
+    layout: "one",
+    built: true,
+    events: [["server", "n3"], ["up"], ["import"], ["newKey"]],
+  },
 };

@@ -59,6 +59,7 @@ const remedies = [
   [/Bring one back, or take the setting out/, (story) => delete story.config.restore],
   [/Put (n\d(?:, n\d)*) back in `nodes`/, listAsServers],
   [/would cost etcd its quorum: another server is down/, deleteSilentNodes],
+  [/List (n\d(?:, n\d)*) as a server, or turn it off/, listAsServers],
   [/Keep (n\d(?:, n\d)*) listed as a server for this run/, listAsServers],
   [/delete the entry of (n\d(?:, n\d)*) for this run/, (story, names) => story.unlist(...names.split(", "))],
   [/give rotate\.(\w+) a new value/, (story, key) => story.rotate(key)],
