@@ -39,7 +39,7 @@ function check(spec: Spec): Finding[] {
 /** Whether a server that was last given `before` starts to encrypt in this run. */
 export function turnsEncryptionOn(spec: Spec, before: Applied["settings"] | undefined): boolean {
   const { encryption } = distributionOf(spec);
-  if (!encryption.key || !encryption.isOn(spec) || !before?.FIXED) return false;
+  if (!encryption.key || !encryption.isOn(spec) || before?.ROLE !== "server" || !before.FIXED) return false;
   return JSON.parse(before.FIXED)[encryption.key] !== "true";
 }
 

@@ -54,9 +54,8 @@ function checkFirstKey({ name }: ComparedNode, { rotate }: Spec, key: string): F
 /** `leftNetwork` says that the hosts are on a new network, to which even a fixed floating address must follow them. */
 export function checkFixedValues(node: ComparedNode, spec: Spec, leftNetwork = false): Finding[] {
   const fixed: Record<string, string> = JSON.parse(node.report.settings.FIXED ?? "{}");
-  const { key: encrypts } = distributionOf(spec).encryption;
-  const turnsOn = isServer(node) && !spec.netboot && turnsEncryptionOn(spec, node.report.settings);
-  const turnedOn = turnsOn ? encrypts : undefined;
+  const encrypts = isServer(node) ? distributionOf(spec).encryption.key : undefined;
+  const turnedOn = !spec.netboot && turnsEncryptionOn(spec, node.report.settings) ? encrypts : undefined;
   const wanted = { ...(encrypts && { [encrypts]: "false" }), ...softwareOf(spec, node).fixed(spec, node) };
   const changed = Object.entries(wanted)
     .filter(([key, now]) => (fixed[key] ?? now) !== now && !(leftNetwork && key === "api.vip"))

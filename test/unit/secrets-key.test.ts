@@ -139,7 +139,9 @@ describe("kubeadm.secretsEncryption", () => {
 
   it("comes on only with rotate.secretsKey, and never goes off", () => {
     const codes = (FIXED, spec) =>
-      checkFixedValues({ ...spec.nodes[0], report: { settings: { FIXED } } }, spec).map(({ code }) => code);
+      checkFixedValues({ ...spec.nodes[0], report: { settings: { FIXED, ROLE: "server" } } }, spec).map(
+        ({ code }) => code,
+      );
     const [wasOff, wasOn] = [off, on].map((spec) => nodeSettings(spec, spec.nodes[0]).FIXED);
     for (const earlier of [wasOff, "{}"]) assert.deepEqual(codes(earlier, on), ["encryption-needs-key"]);
     assert.deepEqual(codes(wasOff, specWith({ secretsEncryption: true }, { rotate: { secretsKey: 1 } })), []);
