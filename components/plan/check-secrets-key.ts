@@ -12,7 +12,7 @@ import { describePartitions, mendPartition } from "./partitions";
 import { checkAllThere } from "./rotation";
 
 /** Without rotate.secretsKey, no run goes on with what an earlier one has begun. */
-function reportUnfinished({ spec, reachable }: Situation): Finding[] {
+function reportUnfinished({ reachable }: Situation): Finding[] {
   const records = reachable.filter(isServer).map(keyFactsOf);
   const asked = records.map(({ keyRotatingFor }) => keyRotatingFor).find(Boolean);
   const unfinished = (cause: string, remedy: string) => [
