@@ -16,6 +16,14 @@ describe("the operator, over random edits and faults", function () {
     assert.equal(story, undefined, `${JSON.stringify(story)}\n${error?.stack}`);
   });
 
+  it("keeps them while a cluster begins to encrypt its Secrets", async () => {
+    const kinds =
+      "server agent unlist newToken upgrade survivor snapshot kill off on stop reimage move".split(" ");
+    const focus = { built: true, opening: [["encrypt"]], kinds };
+    const { story, error } = await search(product, { seed, count: 400, focus });
+    assert.equal(story, undefined, `${JSON.stringify(story)}\n${error?.stack}`);
+  });
+
   for (const [fault, story] of Object.entries(pastFailures))
     it(`keeps its promises where it once did not: ${fault}`, () => play(product, story));
 

@@ -133,8 +133,8 @@ function previewWasTrue(story) {
   for (const deed of deedsOf(story, "reset")) foretold(/etcd will be reset/, deed);
   for (const deed of deedsOf(story, "restore")) foretold(/will be restored/, deed);
   if (story.struck.length > 0) return;
-  // A restore ends with a restart if its snapshot has an earlier token. The cluster was down anyway.
-  const [restore] = deedsOf(story, "restore");
+  // A restore or a reset ends with a restart if its data has an earlier token. The cluster was down anyway.
+  const [restore] = deedsOf(story, "restore", "reset");
   const endsRestore = story.world.deeds.find(
     ({ kind, host }, index, deeds) =>
       kind === "restart" && host === restore?.host && deeds[index - 1].kind === "reseal",

@@ -88,29 +88,41 @@ const moves = {
   }),
 };
 
-function newStory(product, layout) {
+/** A story with this event has a cluster that was made without encryption. */
+function encrypt(story) {
+  story.config.serverConfig = { ...story.config.serverConfig, "secrets-encryption": true };
+  story.rotate("secretsKey");
+}
+
+function newStory(product, layout, isPlain) {
   const story = new Story(product, layouts[layout]);
-  story.config.serverConfig = { "secrets-encryption": true };
+  if (!isPlain) story.config.serverConfig = { "secrets-encryption": true };
   return story;
 }
 
 /** Every story of one layout would build its cluster in the same way, so that run is played, and checked, once. */
 const buildsOf = perObject((product) =>
-  memoised(async (layout) => {
-    const story = newStory(product, layout);
-    await story.up();
-    story.exportState();
-    return story;
-  }),
+  memoised(
+    async (layout, isPlain) => {
+      const story = newStory(product, layout, isPlain);
+      await story.up();
+      story.exportState();
+      return story;
+    },
+    (layout, isPlain) => `${layout} ${isPlain}`,
+  ),
 );
 
 /** Plays a story, ends its faults, and has its user follow the remedies to a healthy cluster. */
 export async function play(product, { layout, built, events }, unguarded = []) {
-  const story = built ? (await buildsOf(product)(layout)).fork() : newStory(product, layout);
+  const isPlain = events.some(([kind]) => kind === "encrypt");
+  const story = built
+    ? (await buildsOf(product)(layout, isPlain)).fork()
+    : newStory(product, layout, isPlain);
   story.world.unguarded = unguarded;
   try {
     for (const [kind, ...args] of events)
-      await ((actions[kind] ?? moves[kind])?.(story, ...args) ?? befall(story, kind, args));
+      await ({ ...actions, ...moves, encrypt }[kind]?.(story, ...args) ?? befall(story, kind, args));
     story.befall("mend");
     await converge(story);
   } catch (error) {
