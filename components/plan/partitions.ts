@@ -51,4 +51,4 @@ export const describePartitions = (partitions: Partition[]): string =>
   partitions.map(([a, b]) => `${a} and ${b} do not reach each other`).join(", and ");
 
 export const mendPartition =
-  "Let the servers reach each other on ports 6443, 2379 and 2380: see their firewalls, and the switch.";
+  "Let the servers reach each other on ports 6443, 2379 and 2380, and under RKE2 on 9345: see their firewalls, and the switch.";

@@ -84,7 +84,7 @@ record_partition() {
 require_spare() {
   [[ $(cluster_data) == etcd ]] && cluster_running && wait_for "$STALL_SECONDS" member_works 127.0.0.1 || return 0
   [[ ! -e $RUN/partition ]] || fail "Stopping this server would cost etcd its quorum: $(<"$RUN/partition")." \
-    "Let the servers reach each other on ports 6443, 2379 and 2380, and run \`pulumi up\` again."
+    "Let the servers reach each other on ports 6443, 2379 and 2380, and under RKE2 on 9345. Then run \`pulumi up\` again."
   await "the other members of etcd to be healthy" 60 can_be_spared ||
     fail "Stopping this server would cost etcd its quorum: another server is down." \
       "Bring that server back, or remove its entry, and run \`pulumi up\` again."

@@ -45,8 +45,12 @@ member_works() { api_ready "$1"; }
 # running, because in a cluster of two the other could not vote it out alone. If the member never registered a Node,
 # this creates one to annotate.
 remove_member() {
+  member_is_gone "$3" || mark_for_removal "$@"
+  [[ $(removal_node "$1") == "$1" ]] || cluster_kubectl delete node "$(removal_node "$1")" --ignore-not-found --timeout=120s
+}
+
+mark_for_removal() {
   local registered marked prefix=etcd.$PROGRAM.cattle.io
-  member_is_gone "$3" && return
   # k3s cannot remove a member that has never started, and so has no name. It has no vote either: a server that joins
   # from its address takes its place, or else k3s drops it after 5 minutes.
   [[ -n $2 ]] || return 0

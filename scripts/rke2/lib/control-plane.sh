@@ -42,4 +42,4 @@ stop_control_plane() {
 
 # A server ends its own etcd as soon as its Node is marked for removal. In a cluster of two, the other member could then
 # not vote it out. So the mark goes on a Node that is made for that purpose.
-removal_node() { echo "$1-leaving"; }
+removal_node() { echo "$1.bramble-leaving"; }
