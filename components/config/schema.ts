@@ -122,7 +122,7 @@ export const schema = z.strictObject({
     .describe("With `false`, preview asks no host, and goes by the config and the last run."),
   timeouts: z
     .strictObject({
-      readySeconds: seconds.default(600).describe("For a node to become Ready."),
+      readySeconds: seconds.default(600).describe("For a node to become Ready. Under RKE2, by default 1500."),
       stepSeconds: seconds.default(1800).describe("For any one step."),
       drainSeconds: seconds.default(300).describe("For a node's pods to leave it."),
     })

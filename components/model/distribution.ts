@@ -80,6 +80,15 @@ export interface Encryption {
   restartsEtcd: boolean;
 }
 
+/** In MiB. The first three are below the size of any release, so that no host with enough room is refused. */
+export interface Room {
+  download: number;
+  programs: number;
+  images: number;
+  /** Pods' images and etcd soon take this much more. */
+  comfortable: number;
+}
+
 /** What Bramble needs from a flavour of Kubernetes. */
 export interface Distribution extends Software {
   /** The roles whose hosts can run it. */
@@ -105,6 +114,10 @@ export interface Distribution extends Software {
   cnis: NonNullable<Spec["cni"]>[];
   /** The memory that a node wants, if that is more than its role's. */
   memory?: RoleTraits["memory"];
+  /** The room that a release takes on a node that runs pods, if that is more than k3s's. */
+  room?: Room;
+  /** Its own default for `timeouts.readySeconds`. */
+  readySeconds?: number;
   /** The port through which nodes join, if it is not the API's. */
   supervisorPort?: number;
   ingress(spec: Spec): Ingress;

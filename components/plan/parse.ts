@@ -51,7 +51,11 @@ export function parseSpec(config: unknown, secretKeys: string[] = []): Parsed {
   const given = data.netboot ? toNetbootSpec(data, data.netboot, secretKeys) : toSpec(data, secretKeys);
   // No image has bootstrap-http's program, and a boot server's nodes are to download nothing.
   if (given.bootServer && isMap(tidied) && tidied.bootstrapHttp === undefined) given.bootstrapHttp = false;
-  const spec = distributionOf(given).normalise(given, faults);
+  const { normalise, readySeconds } = distributionOf(given);
+  const timeouts = isMap(tidied) && isMap(tidied.timeouts) ? tidied.timeouts : {};
+  if (readySeconds && timeouts.readySeconds === undefined)
+    given.timeouts = { ...given.timeouts, readySeconds };
+  const spec = normalise(given, faults);
   const crossed = [
     ...(isNetbooted(spec) ? [...unfit, ...checkNetboot(spec)] : checkNodes(spec)),
     ...checkDistributionKeys(spec),

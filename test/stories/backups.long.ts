@@ -112,7 +112,7 @@ describe(`backups of ${member.name} to S3`, function () {
   }
 
   async function replaceAgent() {
-    await lab.disk(two, "2G");
+    await lab.disk(two, member.diskSize);
     await reimage(two);
     await offerMosquitto(two);
   }

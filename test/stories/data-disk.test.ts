@@ -30,7 +30,7 @@ describe(`a ${member.name} server with a data disk`, function () {
 
   before(async () => {
     // One that an earlier story left is replaced only at a boot.
-    await lab.disk(host, "2G");
+    await lab.disk(host, member.diskSize);
     await powerCycle();
     await install(host, "btrfs-progs");
     await on(host, "mkfs.btrfs -q -L ssd /dev/sda");

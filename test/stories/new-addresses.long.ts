@@ -115,7 +115,7 @@ describe(`a lone ${member.name} server on a data disk, whose name gets a new add
   }
 
   before(async () => {
-    await lab.disk(a, "2G");
+    await lab.disk(a, member.diskSize);
     const dataDisk = { path: "/dev/sda", format: true };
     const nodes = { a: server(a, { host: a, dataDisk }), b: agent(b) };
     stack = await Stack.create({ nodes, bootstrapHttp: false, serverConfig: member.withoutIngress });

@@ -38,6 +38,11 @@ describe("an RKE2 config", () => {
     assert.deepEqual(judge({ ...rke2, rotate: { secretsKey: 1 } }).refusals, []);
   });
 
+  it("gives a node longer to be Ready, unless it says how long", () => {
+    const secondsOf = (timeouts) => rke2Spec({ timeouts }).timeouts.readySeconds;
+    assert.deepEqual([secondsOf({}), secondsOf({ readySeconds: 600 })], [1500, 600]);
+  });
+
   it("draws a warning if only some nodes are hardened", () => {
     const { warnings } = judge({ ...rke2, serverConfig: { profile: "cis" } });
     assert.match(warnings.join(), /`profile: cis`, but not a2/);
@@ -61,6 +66,18 @@ describe("a preview of RKE2", () => {
     const { refusals, warnings } = onBlank({ memory: 1900 * 1024 });
     assert.equal(refusals, "");
     assert.match(warnings, /s1 .* has 1900 MB of memory, and rke2 wants 4 GB/);
+  });
+
+  it("refuses a taint that bars the pod network's job: on any founder, and later only on all servers", () => {
+    const nodes = entries("s1", "s2");
+    const spec = rke2Spec({ nodes: { ...nodes, s2: { ...nodes.s2, taints: ["cp=yes:NoSchedule"] } } });
+    assert.match(
+      planOf(spec, { s1: blankHost("s1"), s2: blankHost("s2") }).refusals,
+      /s2 has the taint cp=yes/,
+    );
+    assert.equal(planOf(spec, healthy(rke2Spec({ nodes }))).refusals, "");
+    const { refusals } = judge({ ...rke2, serverConfig: { "node-taint": ["cp=yes:NoExecute"] } });
+    assert.match(refusals.join(), /leave one server without it/);
   });
 
   it("refuses another pod network for a living cluster, but not the default spelt out", () => {
@@ -141,7 +158,35 @@ describe("RKE2's scripts", () => {
   });
 
   it("keep only the unpacked programs that were synced while the node worked", () => {
-    const folder = folderOf({ "data/old/bramble-checked": "", "data/new/bin/kubelet": "" });
-    assert.equal(inLibrary(folder, "remove_damaged_programs; ls data", "rke2"), "old");
+    const [old, now] = ["v1.33.4-rke2r1-aa", "v1.34.3-rke2r1-bb"];
+    const folder = folderOf({
+      [`data/${old}/bin/runc`]: "",
+      [`data/${now}/bramble-checked`]: "",
+      "agent/images/.cache.json": "{}",
+    });
+    const after = (script) =>
+      inLibrary(
+        folder,
+        `VERSION=${rke2.version}; ${script}; remove_damaged_programs; ls data; cat $IMPORT_RECORD`,
+        "rke2",
+      ).split("\n");
+    assert.deepEqual(after("true"), [old, now, "{}"]);
+    // Pods that outlived an upgrade still need the earlier release's.
+    assert.deepEqual(after("distrust_programs"), [old]);
+  });
+
+  it("give up on a kubelet that keeps exiting, with what it and the API server have logged", () => {
+    const folder = folderOf({
+      "agent/logs/kubelet.log": "Error: unknown flag: --max-pod\n",
+      "pods/kube-system_kube-apiserver-s1_1/kube-apiserver/0.log": "Error: unknown flag: --audit\n",
+    });
+    const script = `POD_LOGS=$PWD/pods VERSION=${rke2.version} began=0 restarts=0
+      journalctl() { printf 'level=error msg="Kubelet exited: exit status 1"\\n%.0s' 1 2 3; }
+      unattended() { false; }; redact() { cat; }; fail() { printf '%s\\n' "$@"; exit; }
+      stop_if_hopeless`;
+    assert.match(
+      inLibrary(folder, script, "rke2"),
+      /^The kubelet keeps exiting[^]*kubelet.log:\s+Error.*--max-pod[^]*--audit/,
+    );
   });
 });

@@ -1,36 +1,44 @@
 import { type Finding, refusal, warning } from "../../base/findings";
 import { isDeclaredMember, runsDistribution, runsPods } from "../../config/roles";
-import type { NodeSpec } from "../../config/schema";
+import type { NodeSpec, Spec } from "../../config/schema";
 import { describe } from "../../model/describe";
+import type { Room } from "../../model/distribution";
 import { readFacts } from "../../model/facts";
 import { holdsEtcdData, type SurveyedNode } from "../../model/situation";
+import { distributions } from "../../software";
 import { type Folder, type Purpose, storageFacts } from "./facts";
 
 type Host = SurveyedNode & Pick<NodeSpec, "dataDisk">;
 
 /** All that these checks need of the spec. */
 interface Declared {
+  distribution?: Spec["distribution"];
   version: string;
   nodes: Pick<NodeSpec, "role">[];
 }
 
 const factsOf = (node: Host) => readFacts(storageFacts, node.report.facts);
 
-/** In MiB. Pods' images and etcd soon take more than this. */
-const comfortable = 512;
+const usualRoom: Room = { download: 60, programs: 60, images: 150, comfortable: 512 };
+
+const roomOf = ({ distribution }: Declared): Room =>
+  (distribution && distributions[distribution].room) ?? usualRoom;
 
 /** Whether this run installs a release on the node. If not, it has at most a few small files to write there. */
 const getsRelease = ({ standing, report }: Host, spec: Declared): boolean =>
   standing !== "ours" || report.settings.VERSION !== spec.version;
 
-/** In MiB, by purpose. The figures are below the size of any release, so that no host with enough room is refused. */
+/** In MiB, by purpose. */
 function leastRoom(node: Host, spec: Declared): Partial<Record<Purpose, number>> {
   if (!runsDistribution(node) || !getsRelease(node, spec)) return {};
-  const download = runsPods(node) ? 60 : 15;
+  const { download, programs, images } = {
+    ...roomOf(spec),
+    ...(!runsPods(node) && { download: 15, programs: 15 }),
+  };
   return {
     release: Math.max(0, download - factsOf(node).releaseHeld / 1024),
-    programs: download,
-    images: 150,
+    programs,
+    images,
     // etcd begins with two files of 64 MB.
     data: isDeclaredMember(node, spec) && !holdsEtcdData(node) ? 120 : 0,
   };
@@ -92,7 +100,10 @@ function checkFileSystem(node: Host, spec: Declared, folders: Folder[]): Finding
     findings.push(full(`has ${free(freeMiB)}, and needs at least ${needed} MB.`));
   } else if (freeInodes < 100) {
     findings.push(full(`has run out of inodes for ${path}: only ${freeInodes} more files fit.`));
-  } else if (availableMiB < needed + comfortable && folders.some(({ purpose }) => purpose === "images")) {
+  } else if (
+    availableMiB < needed + roomOf(spec).comfortable &&
+    folders.some(({ purpose }) => purpose === "images")
+  ) {
     findings.push(
       warning({
         code: "storage-low",

@@ -7,7 +7,14 @@ import type { Value } from "./values";
 /** What tells one member of the family from the other. */
 export interface Member extends Pick<
   Distribution,
-  "adoptsAnyInstallation" | "features" | "unit" | "cnis" | "supervisorPort" | "memory"
+  | "adoptsAnyInstallation"
+  | "features"
+  | "unit"
+  | "cnis"
+  | "supervisorPort"
+  | "memory"
+  | "room"
+  | "readySeconds"
 > {
   /** Also the name of its program, and of its folders. */
   name: "k3s" | "rke2";
@@ -27,6 +34,7 @@ export interface Member extends Pick<
   /** The ports of its pod network, and any others that the family does not share. */
   ports(spec: Spec, node: NodeSpec): Port[];
   ingress(spec: Spec): OwnIngress;
+  checkFounding?: Distribution["checkFounding"];
   /** Moves keys of the stack config into its own config. */
   normalise?(spec: Spec): Spec;
 }

@@ -9,6 +9,7 @@ import { adoption } from "./adoption";
 import { flags, refusedFlags, values } from "./flags";
 import { cniOf, ingress, podNetwork, ports, withCni } from "./network";
 import { profile } from "./profile";
+import { checkFounders, taints } from "./taints";
 
 const unit = ({ role }: NodeSpec): string => `rke2-${role}`;
 
@@ -22,12 +23,17 @@ const stopsItsPods: Feature = {
 export const rke2: Distribution = familyDistribution({
   name: "rke2",
   exampleVersion: "v1.34.3+rke2r1",
-  features: [stopsItsPods, podNetwork, profile, adoption],
+  features: [stopsItsPods, podNetwork, profile, taints, adoption],
   adoptsAnyInstallation: false,
   unit,
   cnis: ["canal", "calico", "cilium", "flannel", "none"],
   supervisorPort: 9345,
   memory: { name: "4 GB", leastMiB: 3400 },
+  // The archives of images lie in the release's folder and in agent/images, and containerd holds each layer twice.
+  room: { download: 400, programs: 80, images: 2000, comfortable: 6000 },
+  // A first start imports those archives, and then runs a Helm job for the pod network.
+  readySeconds: 1500,
+  checkFounding: checkFounders,
   flags,
   refusedFlags,
   values,

@@ -32,11 +32,8 @@ export const ports = (spec: Spec, node: NodeSpec): Port[] => [
   ...(isServer(node) ? [] : tcp("host", 6443)),
 ];
 
-/** From 1.36 on, a cluster that names none has Traefik if it is new, and keeps ingress-nginx if it is not. */
-function controllersOf({ serverConfig, version }: Spec): string[] {
-  const named = listOf(
-    serverConfig["ingress-controller"] ?? (minorOf(version) < 36 ? "ingress-nginx" : "either"),
-  );
+function controllersOf({ serverConfig }: Spec): string[] {
+  const named = listOf(serverConfig["ingress-controller"] ?? "ingress-nginx");
   return named.filter((name) => name !== "none" && !listOf(serverConfig.disable).includes(`rke2-${name}`));
 }
 
@@ -51,7 +48,21 @@ export function ingress(spec: Spec): OwnIngress {
   };
 }
 
-function check(spec: Spec): Finding[] {
+function checkController({ serverConfig, version }: Spec): Finding[] {
+  if ("ingress-controller" in serverConfig || !(minorOf(version) >= 36)) return [];
+  return [
+    refusal({
+      code: "ingress-not-named",
+      key: "serverConfig.ingress-controller",
+      cause:
+        "from 1.36 on, RKE2's default depends on the cluster's history, so Bramble cannot tell which images to fetch.",
+      remedy:
+        "Set it to traefik for a new cluster, and to ingress-nginx to keep what an earlier release installed.",
+    }),
+  ];
+}
+
+function checkCni(spec: Spec): Finding[] {
   if (spec.cni && spec.cni !== podNetworkOf(spec)) {
     const cause = `cni is ${spec.cni}, but serverConfig.cni is ${cniOf(spec).join(", ")}.`;
     return [refusal({ code: "network-keys-differ", cause, remedy: "Take one of them out." })];
@@ -60,7 +71,7 @@ function check(spec: Spec): Finding[] {
 }
 
 export const podNetwork: Feature = {
-  check,
+  check: (spec) => [...checkCni(spec), ...checkController(spec)],
   settings: (spec) => ({
     POD_NETWORK: podNetworkOf(spec),
     IMAGE_SETS: ["core", ...cniOf(spec), ...controllersOf(spec)].join(" "),

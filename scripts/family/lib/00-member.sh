@@ -20,6 +20,7 @@
 #   remove_damaged_programs    Deletes what the program has unpacked into its data folder, if that may be damaged
 #   distrust_programs          Makes the next start look at those again
 #   stop_control_plane         Ends the parts of a server that outlive its program
+#   part_logs                  Prints the ends of the logs that are not in the journal, if written since time $1
 #   removal_node               Prints the Node whose annotation takes the member of node $1 out of etcd
 #   remove_own_network         Deletes the interfaces, rules and files of its pod network
 

@@ -34,7 +34,7 @@ is_up_and() {
 # give_up CAUSE [REMEDY]
 give_up() {
   distrust_programs
-  fail "$1" "$(log_excerpt "$(cluster_unit)" "$began")" "${2:-Mend the cause, and run \`pulumi up\` again.}"
+  fail "$1" "$(log_excerpt "$(cluster_unit)" "$began" && part_logs "$began")" "${2:-Mend the cause, and run \`pulumi up\` again.}"
 }
 
 # was_refused COUNT PATTERN: whether that many of the lines in `refusals` match.
@@ -44,7 +44,7 @@ was_refused() { (($(grep -cE "$2" <<<"$refusals") >= $1)); }
 stop_if_hopeless() {
   local refusals
   refusals=$(journalctl "_SYSTEMD_INVOCATION_ID=$(service_property InvocationID)" --since "@$began" --output cat --quiet |
-    sed -nE '/retrieve (agent )?configuration/p')
+    sed -nE '/retrieve (agent )?configuration|Kubelet exited/p')
   if was_refused 2 '401 Unauthorized|not authorized'; then
     give_up "The server at $LEADER_IP:$JOIN_PORT refused this node's token." \
       "Remove any token set in $ETC/config.yaml.d or $RUN/K3S_*_ARGS, and run \`pulumi up\` again."
@@ -54,6 +54,7 @@ stop_if_hopeless() {
     give_up "The cluster knows $NODE_NAME by another password than the one in $NODE_PASSWORD." \
       "If no other host has that name, run \`kubectl delete secret --namespace kube-system $NODE_NAME.node-password.$PROGRAM\`, then \`pulumi up\` again."
   fi
+  if was_refused 3 'Kubelet exited'; then give_up "The kubelet keeps exiting."; fi
   if was_refused 3 'snapshotter cannot be enabled'; then
     give_up "$PROGRAM cannot keep images on the filesystem of $DATA_DIR." \
       "Give the node a \`dataDisk\`, or another \`snapshotter\` in its config, and run \`pulumi up\` again."

@@ -10,9 +10,14 @@ download() {
       "Check that \`version\` names a release of $PROGRAM and that the host can reach it${HTTP_PROXY:+ through \`proxy\`}, or set \`artifacts\`."
 }
 
+checksum_of() { tr -d '\r' <"$(release_checksums)" | sed -nE "s|^([0-9a-f]{64}) [ *](.*/)?$1\$|\1|p"; }
+
+# On a slow line, each run then gets further than the one before.
+is_whole() { [[ -f $1 && $(digest <"$1") == "$(checksum_of "$1")" ]]; }
+
 verify() {
   local expected actual
-  expected=$(tr -d '\r' <"$(release_checksums)" | sed -nE "s|^([0-9a-f]{64}) [ *](.*/)?$1\$|\1|p")
+  expected=$(checksum_of "$1")
   actual=$(digest <"$1")
   [[ $actual != "$expected" ]] || return 0
   rm -f "$1"
@@ -45,8 +50,9 @@ else
   doing "downloading $PROGRAM $VERSION"
   use_proxy
   download "$(release_checksums)"
-  download "$package"
+  is_whole "$package" || download "$package"
   for images in $(images_to_download); do
+    if is_whole "$images"; then continue; fi
     doing "downloading $images"
     download "$images"
   done

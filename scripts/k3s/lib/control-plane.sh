@@ -4,3 +4,5 @@
 stop_control_plane() { :; }
 
 removal_node() { echo "$1"; }
+
+part_logs() { :; }

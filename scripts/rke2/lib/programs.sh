@@ -2,6 +2,9 @@
 # At its first start, RKE2 unpacks containerd, the kubelet and kubectl from an image into data/. It does not sync them,
 # and trusts that folder from then on. After a power cut they may be empty. RKE2 unpacks them again if the folder is gone.
 
+# If this file exists, RKE2 notes in it which archives it has imported. Otherwise every start imports them all, before etcd.
+export IMPORT_RECORD=agent/images/.cache.json
+
 run_kubectl() { "$DATA_DIR/bin/kubectl" "$@"; }
 
 cluster_folders() { printf '%s\n' agent bin data server; }
@@ -25,11 +28,15 @@ trust_programs() {
   write_file "$folder/bramble-checked" </dev/null
 }
 
+# The folders of other releases are RKE2's to delete: pods that outlived an upgrade still run programs from them.
 remove_damaged_programs() {
   local folder
-  for folder in "$DATA_DIR"/data/*/; do
-    if [[ ! -e $folder/bramble-checked ]]; then rm -rf "$folder"; fi
+  for folder in "$DATA_DIR/data/${VERSION/+/-}"-*/; do
+    [[ ! -e $folder/bramble-checked ]] || continue
+    rm -rf "$folder"
+    # The images that it has imported are in the same doubt.
+    write_file "$DATA_DIR/$IMPORT_RECORD" </dev/null
   done
 }
 
-distrust_programs() { rm -f "$DATA_DIR"/data/*/bramble-checked; }
+distrust_programs() { rm -f "$DATA_DIR/data/${VERSION/+/-}"-*/bramble-checked; }

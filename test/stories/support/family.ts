@@ -9,6 +9,7 @@ export const k3s = {
   etc: "/etc/rancher/k3s",
   units: { server: "k3s", agent: "k3s-agent" },
   joinPort: 6443,
+  diskSize: "2G",
   /** The files of a release, first the one that has the program. */
   files: ["k3s", "sha256sum-amd64.txt", "k3s-airgap-images-amd64.tar.zst"],
   /** Runs on a server, as root. */
@@ -26,6 +27,7 @@ export const rke2 = {
   etc: "/etc/rancher/rke2",
   units: { server: "rke2-server", agent: "rke2-agent" },
   joinPort: 9345,
+  diskSize: "10G",
   files: [
     "rke2.linux-amd64.tar.gz",
     "sha256sum-amd64.txt",

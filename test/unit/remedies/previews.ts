@@ -102,6 +102,8 @@ export const previewCases = [
   ["too-many-servers", onK3s, nodes(...range("s", 1, 16)), /Keep three or five, and make the others agents/, nodes(...range("s", 1, 5), ...range("a", 6, 16))],
   ["file-mode-needed", preview(k3s, { secretKeys: ["files"] }), twoFiles(), /Set mode: "0644"/, twoFiles("0644")],
   ["adopt-by-hand", preview(rke2, { hostsFor: blankHosts(() => ({ inUse: true, data: "etcd", clusterId: "theirs" })), adopting: "theirs" }), { ...nodes("s1"), adopt: true }, /also set nodes.s1.wipe: true/, { nodes: withNode(rke2, "s1", { wipe: true }).nodes }],
+  ["taint-bars-pod-network", preview(rke2), withNode(rke2, "s1", { taints: ["cp=yes:NoSchedule"] }), /Use CriticalAddonsOnly=true:NoExecute/, withNode(rke2, "s1", { taints: ["CriticalAddonsOnly=true:NoExecute"] })],
+  ["ingress-not-named", preview(rke2), { version: "v1.36.1+rke2r1" }, /Set it to traefik for a new cluster/, { version: "v1.36.1+rke2r1", serverConfig: { "ingress-controller": "traefik" } }],
   ["cni-not-offered", onKubeadm, { cni: "cilium" }, /Set `cni: none`/, { cni: "none" }],
   ["kubeadm-needs-vip", onKubeadm, { api: {} }, /a free address on the servers' network/, { api: { vip: "192.0.2.9" } }],
   ["unfit-version", onKubeadm, { version: "v1.34" }, /like v1.34.3\./, { version: "v1.34.3" }],
