@@ -18,21 +18,40 @@ interface Listing {
   items: { metadata: LiveMetadata }[] | null;
 }
 
-/** The answer for each path, or undefined where the API has no such path. Any other refusal is a failure. */
-async function read<T>(server: Target, paths: string[], metadataOnly = false): Promise<(T | undefined)[]> {
-  if (paths.length === 0) return [];
+export const crdsPath = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+
+export interface Answer {
+  status: string;
+  /** Only with the status 200. */
+  body?: unknown;
+}
+
+/** The API's answers, by their paths, from one visit. Of `lists`, only the items' metadata is read. */
+export async function ask(server: Target, whole: string[], lists: string[]): Promise<Map<string, Answer>> {
+  const paths = [...whole, ...lists];
+  if (paths.length === 0) return new Map();
   const { answers } = await visit(
     server,
     "read-api",
-    { METADATA_ONLY: metadataOnly },
+    { WHOLE: whole.length },
     { input: paths.map((path) => `${path}\n`).join(""), seconds: questionSeconds + paths.length },
   );
-  return paths.map((path, index) => {
-    const [, body = "", status = "nothing"] = /^(.*) (\d{3})$/s.exec(answers[index] ?? "") ?? [];
-    if (status === "404") return undefined;
-    if (status !== "200")
+  return new Map(
+    paths.map((path, index) => {
+      const [, body = "", status = "nothing"] = /^(.*) (\d{3})$/s.exec(answers[index] ?? "") ?? [];
+      return [path, { status, body: status === "200" ? JSON.parse(body) : undefined }];
+    }),
+  );
+}
+
+/** The answer for each path, or undefined where the API has no such path. Any other refusal is a failure. */
+async function read<T>(server: Target, paths: string[], metadataOnly = false): Promise<(T | undefined)[]> {
+  const answers = await (metadataOnly ? ask(server, [], paths) : ask(server, paths, []));
+  return paths.map((path) => {
+    const { status, body } = answers.get(path) as Answer;
+    if (status !== "200" && status !== "404")
       throw new Failure(`The API on ${describe(server)} answered ${path} with ${status}.`);
-    return JSON.parse(body) as T;
+    return body as T | undefined;
   });
 }
 

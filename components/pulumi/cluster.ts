@@ -39,6 +39,7 @@ async function build(name: string, parent: pulumi.Resource, args: ClusterArgs) {
   );
   const labelled = label(context, staged, activated);
   const retired = rotateKey(context, retire(context, roster, labelled, await returns));
+  const lastRun = preview ? [] : writeLastRun(context, roster, retired);
   const access = kubeconfig(context, retired);
   const tunnel = usesTunnel(context);
   const workloads = await deployWorkloads(context, {
@@ -48,7 +49,6 @@ async function build(name: string, parent: pulumi.Resource, args: ClusterArgs) {
     nodesDone: retired,
     restored: founded.restored,
   });
-  const lastRun = preview ? [] : writeLastRun(context, roster, retired);
   checkBeforeDestroy(context, roster, [...workloads, ...lastStart, ...lastRun]);
   if (preview) preview.endAfter(workloads);
   else announce(context, access, tunnel);

@@ -57,6 +57,8 @@ export interface Prepared extends Context {
   manifests: KubeObject[];
   /** The objects that `handOver` names. */
   handedOver: KubeObject[];
+  /** Whether the object's file was encrypted. */
+  isDecrypted(object: KubeObject): boolean;
   /** The bundles hold a placeholder for a token that `rotate` asks for. */
   renewalPending?: boolean;
   vms: SeenVm[];

@@ -4,6 +4,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { Failure } from "../base/findings";
 import { findObjects, findReleases } from "../operator/objects";
 import { serverWorkingNow, workingServer } from "../operator/servers";
+import { isOutsideState } from "../workloads/large-crds";
 import { headerOf, type LiveMetadata, ownFields } from "../workloads/live";
 import { annotated, type KubeObject, nameOf } from "../workloads/objects";
 import { valueOf } from "./arguments";
@@ -12,7 +13,7 @@ import { releaseType } from "./helm-release";
 import { KubeResource, typeOf } from "./kube-object";
 import { operation } from "./operation";
 
-function readObject(
+export function readObject(
   prefix: string,
   declared: KubeObject,
   live: LiveMetadata,
@@ -85,7 +86,7 @@ async function readAll(context: Prepared, options: pulumi.CustomResourceOptions)
   return [
     ...handedOver.flatMap((object, index) => {
       const live = found[index];
-      return live ? readObject(name, object, live.metadata, options) : [];
+      return live && !isOutsideState(live.metadata) ? readObject(name, object, live.metadata, options) : [];
     }),
     ...releases.map((release) => readRelease(name, release, options)),
   ];

@@ -25,14 +25,22 @@ export const otherVersions = (object: KubeObject): pulumi.Alias[] =>
 /** A resource of the provider, by its type. The SDK's classes would add nothing but the time to load them. */
 export class KubeResource extends pulumi.CustomResource {}
 
+/** The keys whose values are secret. */
+function hiddenKeys(object: KubeObject, decrypted: boolean): string[] {
+  if (object.apiVersion === "v1" && object.kind === "Secret") return ["data", "stringData"];
+  const keys = decrypted ? [...Object.keys(object), "status"] : [];
+  return keys.filter((key) => !["apiVersion", "kind", "metadata"].includes(key));
+}
+
 export function kubeObject(
   name: string,
   object: KubeObject,
   options: pulumi.CustomResourceOptions,
+  decrypted = false,
 ): pulumi.Resource {
   const annotations = { ...management, ...object.metadata.annotations };
   const inputs: pulumi.Inputs = { ...object, metadata: { ...object.metadata, annotations } };
-  const hidden = object.apiVersion === "v1" && object.kind === "Secret" ? ["data", "stringData"] : [];
+  const hidden = hiddenKeys(object, decrypted);
   for (const key of hidden) inputs[key] &&= pulumi.secret(inputs[key]);
   return new KubeResource(typeOf(object), name, inputs, {
     ...options,

@@ -65,6 +65,7 @@ export async function prepare(name: string, parent: pulumi.Resource, args: Clust
     records,
     manifests,
     handedOver,
+    isDecrypted: inputs.manifests.isDecrypted,
     renewalPending: identity.renewalPending,
     vms,
     argumentsSettled,

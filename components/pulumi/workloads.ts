@@ -7,12 +7,22 @@ import { addOnsOf } from "../workloads/add-ons";
 import { bootstrapHttpObjects } from "../workloads/bootstrap-http";
 import { annotated, isKind, type KubeObject, nameOf, namespaceNamed } from "../workloads/objects";
 import { isKept, stageOf, type stages, withChartNamespaces } from "../workloads/dependencies";
+import { isLargeCrd } from "../workloads/large-crds";
 import { traefikUsers } from "../workloads/traefik";
 import { withWaits } from "../workloads/waits";
 import { type Prepared, serverTargets } from "./context";
+import {
+  askCluster,
+  prepareObjects,
+  reasonToUpgrade,
+  type Seen,
+  warnIfUninstalled,
+  withRenewal,
+} from "./drift";
 import { handOver } from "./hand-over";
-import { helmRelease } from "./helm-release";
+import { helmRelease, type Release } from "./helm-release";
 import { kubeObject, otherVersions } from "./kube-object";
+import { deployLargeCrds } from "./large-crds";
 import { watchLoadBalancers } from "./load-balancers";
 import { allInputs, operation } from "./operation";
 import { kubernetesProvider } from "./provider";
@@ -33,13 +43,28 @@ type After = (...dependsOn: pulumi.Resource[]) => pulumi.CustomResourceOptions;
 /** Makes resources with the options that `after` gives, which put them after those of the phase before. */
 type Phase = (after: After) => pulumi.Resource[];
 
+/** With what the cluster has said of the objects, if it was asked. */
+type Deploying = Prepared & { seen?: Seen };
+
 /** Returns the resources that are made last. */
 export async function deployWorkloads(
-  context: Prepared,
+  prepared: Prepared,
   { kubeconfig, tunnel, cluster, nodesDone, restored }: Access,
 ): Promise<pulumi.Resource[]> {
-  const { parent, spec } = context;
-  const provider = kubernetesProvider(context, kubeconfig, tunnel);
+  const { parent, spec } = prepared;
+  const provider = kubernetesProvider(prepared, kubeconfig, tunnel);
+  const own = userObjects(prepared);
+  const crds = own.filter((object) => isLargeCrd(object) && !prepared.isDecrypted(object));
+  const objects = [
+    ...addOnsOf(spec).flatMap((addOn) => [addOnNamespace(addOn), ...addOn.objects]),
+    ...Object.values(bootstrapObjects(prepared) ?? {}),
+    ...own,
+  ];
+  const sought = { objects, releases: releasesOf(prepared), vital: crds.length > 0 };
+  const seen = await askCluster(prepared, sought, kubeconfig);
+  if (seen) await prepareObjects(prepared, objects, seen);
+  const context = { ...prepared, seen };
+
   const after: After = (...dependsOn) => ({ parent, provider, dependsOn, deletedWith: cluster });
   const inTurn = (first: pulumi.Resource[], phases: Phase[]) =>
     phases.reduce((last, phase) => {
@@ -53,36 +78,70 @@ export async function deployWorkloads(
   );
   watchLoadBalancers(context, kubeconfig);
   const webhook = awaitWebhook(context, nodesDone);
+  const bootstrapHttp = deployBootstrapHttp(context, webhook, (...dependsOn) =>
+    after(...addOns, ...dependsOn),
+  );
+  const largeCrds = await deployLargeCrds(context, crds, seen, {
+    provider,
+    dependsOn: [nodesDone, ...addOns],
+  });
+  const rest = own.filter((object) => !crds.includes(object));
   return [
     provider,
-    ...deployBootstrapHttp(context, webhook, (...dependsOn) => after(...addOns, ...dependsOn)),
-    ...inTurn(addOns, userPhases(context, nodesDone, webhook)),
+    ...bootstrapHttp,
+    ...inTurn([...addOns, ...largeCrds], userPhases(context, rest, nodesDone, webhook)),
     ...(await handOver(context, { parent, provider }, kubeconfig)),
   ];
 }
 
+const userObjects = ({ spec, manifests, handedOver }: Prepared): KubeObject[] =>
+  withChartNamespaces([...manifests, ...handedOver], spec.charts).filter(
+    (object) => !handedOver.includes(object),
+  );
+
+const releasesOf = ({ spec }: Prepared) => [
+  ...addOnsOf(spec).map(({ name, namespace }) => ({ name, namespace })),
+  ...sortedEntries(spec.charts)
+    .filter(([name]) => !spec.handOver.charts.includes(name))
+    .map(([name, { namespace }]) => ({ name, namespace })),
+];
+
+const applyObject = (
+  context: Deploying,
+  id: string,
+  object: KubeObject,
+  options: pulumi.CustomResourceOptions,
+) => kubeObject(id, ...withRenewal(object, options, context.seen), context.isDecrypted(object));
+
+function install(context: Deploying, id: string, release: Release, options: pulumi.CustomResourceOptions) {
+  const made = helmRelease(
+    id,
+    { ...release, reasonToUpgrade: reasonToUpgrade(context, release, context.seen) },
+    options,
+  );
+  warnIfUninstalled(context, release, made, context.seen);
+  return made;
+}
+
 /** Its inputs never change, so it runs once, before the stack has any release of its own. */
 function forgetReleases(context: Prepared, after: pulumi.Resource): pulumi.Resource {
-  const { spec } = context;
-  const charts = sortedEntries(spec.charts)
-    .filter(([name]) => !spec.handOver.charts.includes(name))
-    .map(([name, { namespace }]) => ({ name, namespace }));
-  const releases = [...addOnsOf(spec).map(({ name, namespace }) => ({ name, namespace })), ...charts];
   return operation(context, {
     verb: "forget-releases",
-    job: { servers: serverTargets(context), releases },
+    job: { servers: serverTargets(context), releases: releasesOf(context) },
     after: [after],
     keep: allInputs,
   });
 }
 
-function addOnPhases({ name, spec }: Prepared, addOn: AddOn): Phase[] {
-  const id = `${name}-${addOn.name}`;
-  const namespace = namespaceNamed(addOn.namespace, { "pod-security.kubernetes.io/enforce": "privileged" });
+const addOnNamespace = ({ namespace }: AddOn) =>
+  namespaceNamed(namespace, { "pod-security.kubernetes.io/enforce": "privileged" });
+
+function addOnPhases(context: Deploying, addOn: AddOn): Phase[] {
+  const id = `${context.name}-${addOn.name}`;
   return [
-    (after) => [kubeObject(id, namespace, { ...after(), retainOnDelete: true })],
-    (after) => [helmRelease(id, { ...chartOf(spec, addOn), name: addOn.name }, after())],
-    (after) => addOn.objects.map((object) => kubeObject(id, object, after())),
+    (after) => [applyObject(context, id, addOnNamespace(addOn), { ...after(), retainOnDelete: true })],
+    (after) => [install(context, id, { ...chartOf(context.spec, addOn), name: addOn.name }, after())],
+    (after) => addOn.objects.map((object) => applyObject(context, id, object, after())),
   ];
 }
 
@@ -107,11 +166,13 @@ function awaitWebhook(context: Prepared, after: pulumi.Resource): pulumi.Resourc
 }
 
 /** A resource is named after its object, not its file, so that moving it to another file changes nothing. */
-function userPhases(context: Prepared, nodesDone: pulumi.Resource, webhook: pulumi.Resource[]): Phase[] {
-  const { name, spec, manifests, handedOver } = context;
-  const objects = withChartNamespaces([...manifests, ...handedOver], spec.charts).filter(
-    (object) => !handedOver.includes(object),
-  );
+function userPhases(
+  context: Deploying,
+  objects: KubeObject[],
+  nodesDone: pulumi.Resource,
+  webhook: pulumi.Resource[],
+): Phase[] {
+  const { name, spec, manifests } = context;
   const users = traefikUsers(spec, manifests);
   const traefik = users ? [awaitTraefik(context, nodesDone, users.neededBy)] : [];
   const apply =
@@ -120,7 +181,7 @@ function userPhases(context: Prepared, nodesDone: pulumi.Resource, webhook: pulu
       objects
         .filter((object) => stageOf(object) === stage)
         .map((object) =>
-          kubeObject(`${name}:${nameOf(object)}`, withWaits(object), {
+          applyObject(context, `${name}:${nameOf(object)}`, withWaits(object), {
             ...after(
               ...(users?.objects.includes(object) ? traefik : []),
               ...(isKind(object, "Ingress") ? webhook : []),
@@ -133,7 +194,8 @@ function userPhases(context: Prepared, nodesDone: pulumi.Resource, webhook: pulu
     sortedEntries(spec.charts).flatMap(([release, chart]) => {
       if (spec.handOver.charts.includes(release)) return [];
       const isSecret = (key: string) => mayBeSecret(spec, `charts.${release}.${key}`);
-      return helmRelease(
+      return install(
+        context,
         `${name}:${release}`,
         { ...chart, name: release, isSecret, keepsData: true },
         after(...(users?.charts ? traefik : []), ...webhook),
@@ -142,27 +204,41 @@ function userPhases(context: Prepared, nodesDone: pulumi.Resource, webhook: pulu
   return [apply("definitions"), apply("settings"), charts, apply("programs"), apply("webhooks")];
 }
 
-function deployBootstrapHttp(context: Prepared, webhook: pulumi.Resource[], after: After): pulumi.Resource[] {
-  const { name, spec, plan } = context;
-  if (!spec.bootstrapHttp) return [];
+function bootstrapObjects({ spec, plan, tokens }: Prepared) {
+  if (!spec.bootstrapHttp) return undefined;
+  const settings = { ...spec.bootstrapHttp, nodePort: distributionOf(spec).ingress(spec).nodePort };
+  return bootstrapHttpObjects(settings, plan.leader.address, tokens.agent);
+}
 
-  const { givesAddress, nodePort } = distributionOf(spec).ingress(spec);
-  const settings = { ...spec.bootstrapHttp, nodePort };
-  const objects = bootstrapHttpObjects(settings, plan.leader.address, context.tokens.agent);
+function deployBootstrapHttp(
+  context: Deploying,
+  webhook: pulumi.Resource[],
+  after: After,
+): pulumi.Resource[] {
+  const { name, spec, plan } = context;
+  const objects = bootstrapObjects(context);
+  if (!objects || !spec.bootstrapHttp) return [];
+
+  const { givesAddress } = distributionOf(spec).ingress(spec);
   const id = `${name}-bootstrap-http`;
   const unawaited = (object: KubeObject) => annotated(object, { "pulumi.com/skipAwait": "true" });
-  const namespace = kubeObject(id, objects.namespace, after());
-  const configMap = kubeObject(id, objects.configMap, {
+  const namespace = applyObject(context, id, objects.namespace, after());
+  const configMap = applyObject(context, id, objects.configMap, {
     ...after(namespace),
     ignoreChanges: plan.surveyed ? [] : ['data["k3s-leader"]'],
   });
   // The API drops an empty map, which the provider would then want to add at every run.
   const data = spec.bootstrapHttp.serveToken ? context.whenSettled(objects.secret.data) : undefined;
-  const secret = kubeObject(id, { ...objects.secret, data }, after(namespace));
-  const deployment = kubeObject(id, objects.deployment, after(configMap, secret));
+  const secret = applyObject(context, id, { ...objects.secret, data }, after(namespace));
+  const deployment = applyObject(context, id, objects.deployment, after(configMap, secret));
   // The provider lets a Service settle for 10 s, though its pod is ready by now.
-  const service = kubeObject(id, unawaited(objects.service), after(deployment));
+  const service = applyObject(context, id, unawaited(objects.service), after(deployment));
   return [
-    kubeObject(id, givesAddress ? objects.ingress : unawaited(objects.ingress), after(service, ...webhook)),
+    applyObject(
+      context,
+      id,
+      givesAddress ? objects.ingress : unawaited(objects.ingress),
+      after(service, ...webhook),
+    ),
   ];
 }

@@ -1,21 +1,12 @@
 // The LoadBalancer ports that a chart will probably ask for. Preview cannot render it, so its name and values must tell.
 import type { ChartSpec } from "../config/keys/workloads";
 import { isMap } from "../config/shape";
-import { readText } from "../config/text-file";
-import { parseDocuments } from "./documents";
-import { maxFileBytes } from "./manifests";
 import { valueAt, walk } from "./objects";
 import { traefik } from "./services";
+import { readValues } from "./values";
 
 /** Ingress controllers whose chart, by default, has a LoadBalancer on ports 80 and 443. */
 const controllers = /(^|\/)(ingress-nginx|nginx-ingress|traefik)(-v?\d[^/]*\.tgz)?$/;
-
-const valuesOf = ({ values, valuesFiles }: ChartSpec): unknown[] => [
-  ...valuesFiles.flatMap((path) =>
-    parseDocuments(readText(path, maxFileBytes)).map((document) => "value" in document && document.value),
-  ),
-  values,
-];
 
 /** Charts write `port: 80`, `ports: { http: 80 }`, and lists or maps of `{ port: 80 }`. */
 function portsIn(service: Record<string, unknown>): string[] {
@@ -29,7 +20,7 @@ function portsIn(service: Record<string, unknown>): string[] {
 
 /** `certain` is true for a well-known published chart whose Service none of the user's values changes. */
 export function portsOfChart(chart: ChartSpec): { ports: string[]; certain: boolean } {
-  const entries = walk(valuesOf(chart));
+  const entries = walk(readValues("", chart).merged);
   const stated = entries.flatMap(([, value]) =>
     isMap(value) && value.type === "LoadBalancer" && !value.loadBalancerClass ? portsIn(value) : [],
   );

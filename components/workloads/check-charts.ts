@@ -3,10 +3,8 @@ import { join } from "node:path";
 import { type Finding, refusal } from "../base/findings";
 import type { ChartSpec } from "../config/keys/workloads";
 import type { Spec } from "../config/schema";
-import { isMap } from "../config/shape";
-import { cannotUse, readText } from "../config/text-file";
-import { parseDocuments } from "./documents";
-import { maxFileBytes } from "./manifests";
+import { cannotUse } from "../config/text-file";
+import { readValues } from "./values";
 
 function isLocalChart(path: string): boolean {
   const find = (file: string) => statSync(file, { throwIfNoEntry: false });
@@ -55,30 +53,8 @@ function checkSource(key: string, { chart, repo, version }: ChartSpec): Finding[
   ];
 }
 
-function checkValuesFile(key: string, path: string): Finding[] {
-  try {
-    return parseDocuments(readText(path, maxFileBytes, "Split it")).flatMap((document) => {
-      if ("problem" in document)
-        return [
-          refusal({
-            code: "invalid-yaml",
-            key: `${path}, line ${document.line}`,
-            cause: `${document.problem}.`,
-          }),
-        ];
-      return isMap(document.value)
-        ? []
-        : [refusal({ code: "values-not-a-map", key, cause: `${path} must hold \`key: value\` lines.` })];
-    });
-  } catch (error) {
-    return [cannotUse(key, path, error)];
-  }
-}
-
 export const checkCharts = ({ charts }: Spec): Finding[] =>
   Object.entries(charts).flatMap(([name, chart]) => [
     ...checkSource(`charts.${name}`, chart),
-    ...chart.valuesFiles.flatMap((path, index) =>
-      checkValuesFile(`charts.${name}.valuesFiles.${index}`, path),
-    ),
+    ...readValues(`charts.${name}`, chart).findings,
   ]);

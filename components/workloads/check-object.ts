@@ -19,7 +19,8 @@ export function checkHeader(value: unknown): Flaw[] {
     return [{ keys: [], problem }];
   }
   if (isKustomization(value)) {
-    const problem = "Kustomize is not run. Save what `kubectl kustomize` prints, and list that file instead";
+    const problem =
+      "Kustomize builds only a file named kustomization.yaml, with one document. Rename or split this one";
     return [{ keys: ["apiVersion"], problem }];
   }
   const wanted: [Keys, RegExp, string][] = [
@@ -80,7 +81,9 @@ export function checkObject(object: KubeObject): Flaw[] {
 }
 
 function checkTexts(object: KubeObject): Flaw[] {
-  return walk(object).flatMap(([keys, value]) => {
+  // A CRD's schema is long, and only describes fields.
+  const checked = isKind(object, "CustomResourceDefinition") ? { metadata: object.metadata } : object;
+  return walk(checked).flatMap(([keys, value]) => {
     if (value === null || !takesText(object, keys)) return [];
     if (typeof value !== "string")
       return [{ keys, problem: `${keys.join(".")} must be text. Put it in quotes` }];

@@ -1,52 +1,18 @@
 // From `manifests` to checked objects.
-import { readdirSync, realpathSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { sep } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Finding, refusal, warning } from "../base/findings";
 import type { Spec } from "../config/schema";
-import { isMap } from "../config/shape";
-import { cannotUse, readText } from "../config/text-file";
-import { checkHeader, checkObject, isKustomization } from "./check-object";
-import { type Parsed, parseDocuments } from "./documents";
+import { cannotUse } from "../config/text-file";
+import { checkHeader, checkObject } from "./check-object";
 import { refuseIfMissing } from "./hand-over";
-import { identityOf, isKind, type Keys, type KubeObject, nameOf, strayNamespaces } from "./objects";
+import { type Kustomization, partsOf } from "./kustomize";
+import { identityOf, isKind, type KubeObject, nameOf, strayNamespaces } from "./objects";
+import { type Item, readSource } from "./read-source";
 import { checkPlaceholders, withSecrets } from "./secrets";
-
-/** Operators' CRDs come in files of several megabytes. */
-export const maxFileBytes = 32 * 1024 * 1024;
-
-/** In a folder, hidden entries are an editor's, Git's or macOS's. */
-function filesAt(path: string, findings: Finding[]): string[] {
-  if (!statSync(path).isDirectory()) return [path];
-  return readdirSync(path)
-    .filter((name) => !name.startsWith("."))
-    .sort()
-    .map((name) => join(path, name))
-    .flatMap((inner) => {
-      const stats = statSync(inner, { throwIfNoEntry: false });
-      if (stats?.isDirectory()) return filesAt(inner, findings);
-      if (/\.(ya?ml|json)$/i.test(inner)) return [inner];
-      if (!stats) {
-        findings.push(
-          warning({
-            code: "dangling-link",
-            cause: `${inner} is a link to nothing, so any object that it held is removed.`,
-            remedy: "Mend the link, or delete it.",
-          }),
-        );
-      }
-      return [];
-    });
-}
-
-/** A document, or the items of the List that it is. */
-function itemsOf({ value, lineOf }: Parsed): Parsed[] {
-  if (!isMap(value) || !/List$/.test(String(value.kind)) || !Array.isArray(value.items))
-    return [{ value, lineOf }];
-  return value.items.flatMap((item, index) =>
-    itemsOf({ value: item, lineOf: (keys) => lineOf(["items", index, ...keys]) }),
-  );
-}
+import { checkCiphertext } from "./sops";
+import { realPathOf, type Source, sourcesAt } from "./sources";
 
 /** Takes out what `kubectl get -o yaml` adds. The API would refuse some of it, and a Secret's annotation repeats its data. */
 function dropServerFields(object: KubeObject): void {
@@ -73,11 +39,13 @@ function dropEmptyMaps(object: KubeObject): void {
 }
 
 export interface Manifests {
-  /** Its Secrets hold the stack's secrets as plain text. No other object holds one. */
+  /** Its Secrets hold the stack's secrets as plain text. No other object holds one, unless it was decrypted. */
   objects: KubeObject[];
   /** The file and the line. */
   placeOf(object: KubeObject): string | undefined;
   isHandedOver(object: KubeObject): boolean;
+  /** Whether its file was encrypted, so that all but its metadata is secret. */
+  isDecrypted(object: KubeObject): boolean;
   findings: Finding[];
 }
 
@@ -86,18 +54,19 @@ export function readManifests(
   spec: Pick<Spec, "manifests" | "secrets"> & Partial<Pick<Spec, "handOver">>,
 ): Manifests {
   const findings: Finding[] = [];
-  const seen = new Map<string, { object: KubeObject; place: string; handsOver: boolean }>();
+  const seen = new Map<string, { object: KubeObject; item: Item; handsOver: boolean }>();
 
-  function accept(path: string, { value, lineOf }: Parsed, handsOver: boolean): KubeObject[] {
-    // Another tool may have added to such files by now. Bramble needs only the names of the objects in them.
-    if (handsOver && isKustomization(value)) return [];
-    const placeOf = (keys: Keys) => `${path}, line ${lineOf(keys)}`;
+  function accept(item: Item, handsOver: boolean): KubeObject[] {
+    const { value, placeOf } = item;
     const object = value as KubeObject;
     const flaws = checkHeader(value);
     if (flaws.length === 0) {
       dropServerFields(object);
       dropEmptyMaps(object);
-      if (!handsOver) flaws.push(...checkObject(object), ...checkPlaceholders(object, spec.secrets));
+      // Another tool may have added to such files by now. Bramble needs only the names of the objects in them.
+      if (!handsOver) flaws.push(...(item.flaws?.length ? item.flaws : checkCiphertext(object)));
+      if (!handsOver && flaws.length === 0)
+        flaws.push(...checkObject(object), ...checkPlaceholders(object, spec.secrets));
     }
     findings.push(
       ...flaws.map(({ keys, problem }) =>
@@ -108,7 +77,7 @@ export function readManifests(
 
     const first = seen.get(identityOf(object));
     if (!first) {
-      seen.set(identityOf(object), { object, place: placeOf([]), handsOver });
+      seen.set(identityOf(object), { object, item, handsOver });
       return [withSecrets(object, spec.secrets)];
     }
     if (!first.handsOver && !isDeepStrictEqual(first.object, object)) {
@@ -116,7 +85,7 @@ export function readManifests(
         refusal({
           code: "duplicate-object",
           key: placeOf([]),
-          cause: `${object.kind} ${nameOf(object)} is also in ${first.place}, and differs.`,
+          cause: `${object.kind} ${nameOf(object)} is also in ${first.item.placeOf([])}, and differs.`,
           remedy: "Keep one of them.",
         }),
       );
@@ -133,9 +102,9 @@ export function readManifests(
     }
   }
 
-  function list(key: string, entry: string): string[] {
-    const paths = filesAt(entry, findings);
-    if (paths.length === 0) {
+  function list(key: string, entry: string): Source[] {
+    const sources = sourcesAt(entry, findings);
+    if (sources.length === 0) {
       findings.push(
         warning({
           code: "empty-folder",
@@ -145,33 +114,33 @@ export function readManifests(
         }),
       );
     }
-    return paths;
+    return sources;
+  }
+
+  /** Kustomize may rename an object, so the file that it came from does not tell which one to let go of. */
+  function checkWhole(kustomization: Kustomization): void {
+    const parts = [realPathOf(kustomization), ...partsOf(kustomization)];
+    const isPart = (path: string) => parts.some((part) => path === part || path.startsWith(part + sep));
+    const part = (spec.handOver?.manifests ?? []).find(
+      (entry) => existsSync(entry) && isPart(realpathSync(entry)),
+    );
+    if (part === undefined) return;
+    findings.push(
+      refusal({
+        code: "hand-over-part",
+        key: "handOver.manifests",
+        cause: `${part} is a part of what ${kustomization.file} builds.`,
+        remedy: `Name the whole of ${kustomization.folder} instead.`,
+      }),
+    );
   }
 
   const done = new Set<string>();
-  function readFile(path: string, handsOver: boolean): KubeObject[] {
-    if (done.has(realpathSync(path))) return [];
-    done.add(realpathSync(path));
-    const text = readText(path, maxFileBytes, "Split it");
-    if (!text.trim())
-      findings.push(
-        warning({
-          code: "empty-file",
-          cause: `${path} is empty, so any object that it held is removed.`,
-          remedy: "Fill it, or delete it.",
-        }),
-      );
-    return parseDocuments(text).flatMap((document) => {
-      if ("value" in document) return itemsOf(document).flatMap((item) => accept(path, item, handsOver));
-      findings.push(
-        refusal({
-          code: "invalid-yaml",
-          key: `${path}, line ${document.line}`,
-          cause: `${document.problem}.`,
-        }),
-      );
-      return [];
-    });
+  function read(source: Source, handsOver: boolean): KubeObject[] {
+    if (done.has(realPathOf(source))) return [];
+    done.add(realPathOf(source));
+    if (typeof source !== "string" && !handsOver) checkWhole(source);
+    return readSource(source, findings, handsOver).flatMap((item) => accept(item, handsOver));
   }
 
   function readEntry(key: string, entry: string, handsOver: boolean): KubeObject[] {
@@ -186,8 +155,8 @@ export function readManifests(
       );
       return [];
     }
-    return attempt(key, entry, () => list(key, entry)).flatMap((path) =>
-      attempt(key, path, () => readFile(path, handsOver)),
+    return attempt(key, entry, () => list(key, entry)).flatMap((source) =>
+      attempt(key, typeof source === "string" ? source : source.file, () => read(source, handsOver)),
     );
   }
 
@@ -197,7 +166,7 @@ export function readManifests(
   const objects = readEntries("handOver.manifests", spec.handOver?.manifests ?? [], true);
   findings.push(...findings.splice(0).map(refuseIfMissing));
   objects.push(...readEntries("manifests", spec.manifests));
-  const placeOf = (object: KubeObject) => seen.get(identityOf(object))?.place;
+  const placeOf = (object: KubeObject) => seen.get(identityOf(object))?.item.placeOf([]);
   for (const object of strayNamespaces(objects)) {
     findings.push(
       refusal({
@@ -212,6 +181,7 @@ export function readManifests(
     objects,
     placeOf,
     isHandedOver: (object) => seen.get(identityOf(object))?.handsOver === true,
+    isDecrypted: (object) => seen.get(identityOf(object))?.item.decrypted === true,
     findings,
   };
 }

@@ -73,9 +73,11 @@ export const isLoadBalancer = (object: KubeObject) =>
   isKind(object, "Service") && valueAt(object, ["spec", "type"]) === "LoadBalancer";
 
 /** Every value in a tree, with the keys that lead to it. */
-export function walk(value: unknown, keys: Keys = []): [Keys, unknown][] {
-  const entries = Array.isArray(value) ? [...value.entries()] : isMap(value) ? Object.entries(value) : [];
-  return [[keys, value], ...entries.flatMap(([key, inner]) => walk(inner, [...keys, key]))];
+export function walk(value: unknown, keys: Keys = [], found: [Keys, unknown][] = []): [Keys, unknown][] {
+  found.push([keys, value]);
+  const entries = Array.isArray(value) ? value.entries() : isMap(value) ? Object.entries(value) : [];
+  for (const [key, inner] of entries) walk(inner, [...keys, key], found);
+  return found;
 }
 
 /** Adds annotations, but leaves those that the object sets itself. */

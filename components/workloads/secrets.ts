@@ -35,10 +35,10 @@ const checkNames = (object: KubeObject, secrets: Record<string, string>): Flaw[]
     }),
   );
 
-export const checkPlaceholders = (object: KubeObject, secrets: Record<string, string>): Flaw[] => [
-  ...checkSpelling(object),
-  ...checkNames(object, secrets),
-];
+export const checkPlaceholders = (object: KubeObject, secrets: Record<string, string>): Flaw[] =>
+  /\$\{[^}]*secret/i.test(JSON.stringify(object))
+    ? [...checkSpelling(object), ...checkNames(object, secrets)]
+    : [];
 
 /** The text is put in after parsing, so it needs no quoting. */
 export function withSecrets(object: KubeObject, secrets: Record<string, string>): KubeObject {

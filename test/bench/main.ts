@@ -4,11 +4,12 @@ import { parseArgs } from "node:util";
 import * as lab from "../lab/client";
 import { hostNames } from "../stories/support/hosts";
 import { clusterRound } from "./cluster";
+import { objectsRound } from "./objects";
 import { breakdown, figures, passes } from "./report";
 import { few, scaleRounds } from "./scale";
 import { say } from "./tools";
 
-const allRows = ["build", "noop", "add", "logins", "status", "scale"];
+const allRows = ["build", "noop", "add", "logins", "status", "objects", "scale"];
 const usage = `usage: npm run bench -- [--rounds 5] [--hosts 60] [${allRows.join(" | ")}]...`;
 
 function readOptions() {
@@ -38,6 +39,7 @@ async function collect({ rows, rounds, many }) {
     say(`Round ${round + 1} of ${rounds}`);
     await clusterRound(round, wants, record);
   }
+  for (let round = 0; round < rounds && wants("objects"); round++) await objectsRound(round, record);
   if (wants("scale")) await scaleRounds(rounds, many, record);
   return samples;
 }

@@ -51,6 +51,20 @@ export function figures(samples, { rows, few, many }) {
     status: () => [
       timed("`bramble status` of 6 hosts", "status", `Pulumi's export of the state ${spread("export")}`, 3),
     ],
+    objects: () => [
+      timed(
+        "200 objects, 40 of them CRDs of 300 KB",
+        "objects",
+        `kubectl ${spread("objectsKubectl")}, no-op ${s(m("noOpWithoutObjects"))}`,
+        3 * m("objectsKubectl") + m("noOpWithoutObjects"),
+      ),
+      timed(
+        "The no-op after it",
+        "noOpWithObjects",
+        `without them ${spread("noOpWithoutObjects")}`,
+        2 * m("noOpWithoutObjects"),
+      ),
+    ],
     scale() {
       const limit = Math.min(growth * m("fewMegabytes"), 1000);
       const [work, beside] = [`Preview of ${many} hosts`, `${few} hosts`];

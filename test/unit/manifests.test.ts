@@ -102,7 +102,7 @@ describe("manifest files", () => {
     "a values file": ["# values\nreplicas: 1\n", /line 2: this is no Kubernetes object/],
     "a kustomization": [
       "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n",
-      /kubectl kustomize/,
+      /only a file named kustomization.yaml/,
     ],
     "a secret that is not set": [
       header("Secret") + "stringData:\n  key: ${secrets.constructor}\n",

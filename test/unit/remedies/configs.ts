@@ -174,6 +174,8 @@ const ofWorkloads = [
   ["hand-over-unknown-chart", { handOver: { charts: ["web"] } }, /Keep the chart's entry/, { ...chart({}), handOver: { charts: ["web"] } }],
   ["values-not-a-map", values("- a"), /must hold `key: value` lines/, values("a: b")],
   ["invalid-yaml", values("a: b\n\tc: d"), /line 2/, values("a: b\nc: d")],
+  ["null-value", values("a: null"), /give it a value such as ""/, values('a: ""')],
+  ["encrypted-value", values("a: ENC[AES256_GCM,data:AAAA,type:str]"), /write the value as plain text/, values("a: b")],
   ["invalid-object", manifest(configMap({ a: 1 })), /quote/i, manifest(configMap({ a: "1" }))],
   ["duplicate-object", manifest(configMap({ a: "b" }), configMap({ a: "c" })), /Keep one/, manifest(configMap({ a: "b" }))],
   ["manifest-is-url", { manifests: ["https://a.example/a.yaml"] }, /Download it, and list the file/, manifest(configMap({ a: "b" }))],

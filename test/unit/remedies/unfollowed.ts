@@ -26,5 +26,6 @@ export const unfollowed = {
     "candidates-changed",
     "netboot-over-hosts",
   ],
+  "It needs Kustomize, so test/contract/manifests.test.ts follows it.": ["hand-over-part"],
   "The remedy is to power netbooted hosts off and on.": ["token-changed"],
 };
