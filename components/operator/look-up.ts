@@ -50,7 +50,12 @@ const itemsIn = (answer?: Answer): Live[] | undefined =>
   answer?.status === "200" ? ((valueAt(answer.body, ["items"]) ?? []) as Live[]) : undefined;
 
 /** An object that is taken for absent is deleted before it is made again. So it counts as absent only on proof. */
-export async function lookUp(server: Target, objects: KubeObject[], releases: Release[]): Promise<Sightings> {
+export async function lookUp(
+  server: Target,
+  objects: KubeObject[],
+  releases: Release[],
+  api = { ask, findObjects },
+): Promise<Sightings> {
   const pluralOf = pluralsOf(objects);
   const listOf = (object: KubeObject) => `${rootOf(object.apiVersion)}/${pluralOf(object)}`;
   const pathOf = (object: KubeObject) =>
@@ -63,7 +68,7 @@ export async function lookUp(server: Target, objects: KubeObject[], releases: Re
   const anyCustom = objects.some(
     (object) => groupOf(object).includes(".") && !(object.apiVersion in chartKinds),
   );
-  const answers = await ask(
+  const answers = await api.ask(
     server,
     ["/apis", ...objects.filter(needsBody).map(pathOf), ...releases.map(recordPath)],
     [...new Set([...objects.map(listOf), ...ofCharts, ...(anyCustom ? [crdsPath] : [])])],
@@ -86,7 +91,7 @@ export async function lookUp(server: Target, objects: KubeObject[], releases: Re
   const inKnownGroup = unlisted.filter(
     (object) => !groupOf(object) || groups?.some(({ name }) => name === groupOf(object)),
   );
-  const found = await findObjects(server, inKnownGroup);
+  const found = await api.findObjects(server, inKnownGroup);
   const sought = new Map(
     unlisted.map((object): [string, Sighting] => {
       const metadata = found[inKnownGroup.indexOf(object)]?.metadata;

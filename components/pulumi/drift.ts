@@ -2,6 +2,7 @@
 // an object that is gone, or a Job that has failed, an input that makes Pulumi create it again.
 import * as pulumi from "@pulumi/pulumi";
 import { Failure } from "../base/findings";
+import { isHealthy } from "../model/situation";
 import { lookUp, type Release, type Sightings } from "../operator/look-up";
 import { findReleases, patchObjects } from "../operator/objects";
 import { tryAgainOnFailure } from "../operator/patience";
@@ -29,21 +30,31 @@ const createdPath = `metadata.annotations["${createdAnnotation}"]`;
 
 const wordsFor = (object: KubeObject) => `${object.kind} ${nameOf(object)}`;
 
+/** Those that worked at the survey come first. The others may work by now, but not at a preview, which mends nothing. */
+function serversToAsk(context: Prepared): Target[] {
+  const reachable = context.situation?.reachable ?? [];
+  const worked = ({ name }: Target) =>
+    reachable.some((node) => node.name === name && isHealthy(node) && !node.adopted);
+  const servers = serverTargets(context);
+  const others = pulumi.runtime.isDryRun() ? [] : servers.filter((server) => !worked(server));
+  return [...servers.filter(worked), ...others];
+}
+
 /** `ready` is known once the nodes are done. Undefined if there is no cluster to ask, or it does not answer. */
 export async function askCluster(
   context: Prepared,
   { objects, releases, vital }: Sought,
   ready: pulumi.Output<unknown>,
 ): Promise<Seen | undefined> {
-  const { plan, situation, parent } = context;
+  const { plan, parent } = context;
   const preview = pulumi.runtime.isDryRun();
-  if (objects.length + releases.length === 0 || (preview && !situation?.cluster)) return undefined;
+  const servers = serversToAsk(context);
+  if (objects.length + releases.length === 0 || servers.length === 0) return undefined;
   if (!preview && plan.hosts.some(({ actions }) => actions.length > 0)) await valueOf(ready);
 
-  const isLeader = ({ name }: Target) => Number(name === plan.leader.name);
   try {
     return await firstAnswer(
-      serverTargets(context).sort((one, other) => isLeader(other) - isLeader(one)),
+      servers,
       async (server) => ({ ...(await tryAgainOnFailure(() => lookUp(server, objects, releases))), server }),
       "Could not tell which of its objects the cluster has, so none that was deleted comes back.",
     );

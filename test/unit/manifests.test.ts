@@ -104,6 +104,14 @@ describe("manifest files", () => {
       "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n",
       /only a file named kustomization.yaml/,
     ],
+    "aliases that would fill the memory": [
+      [..."abcdefghij"]
+        .map((name, at, all) => `${name}: &${name} [${Array(9).fill(at ? `*${all[at - 1]}` : 1)}]\n`)
+        .join(""),
+      /aliases cannot be expanded/,
+    ],
+    "an alias inside itself": [configMap("a") + "data: &a { key: *a }\n", /aliases cannot be expanded/],
+    "a file from Ansible Vault": ["$ANSIBLE_VAULT;1.1;AES256\n6162\n", /encrypted with Ansible Vault/],
     "a secret that is not set": [
       header("Secret") + "stringData:\n  key: ${secrets.constructor}\n",
       /line 6: .*--secret --path bramble:secrets.constructor`/,
