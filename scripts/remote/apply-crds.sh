@@ -15,28 +15,28 @@ apply_crd() {
 
 main() {
   local folder at_once=4 index file
-  local -a names
+  local -a crds
   require_ours
   load_current_bundle
-  read -ra names <<<"$NAMES"
+  read -ra crds <<<"$NAMES"
   folder=$(mktemp -d "$RUN/crds.XXXXXX")
   # shellcheck disable=SC2064
   trap "rm -rf '$folder'" EXIT
   split --lines=1 --numeric-suffixes --suffix-length=4 - "$folder/"
   require_api
-  for index in "${!names[@]}"; do
+  for index in "${!crds[@]}"; do
     ((index < at_once)) || wait -n || true
-    apply_crd "${names[index]}" "$(printf '%s/%04d' "$folder" "$index")" &
+    apply_crd "${crds[index]}" "$(printf '%s/%04d' "$folder" "$index")" &
   done
   wait
 
   begin_lists refusals
-  for index in "${!names[@]}"; do
+  for index in "${!crds[@]}"; do
     file=$(printf '%s/%04d' "$folder" "$index")
     case $(<"$file.status") in
       200 | 201) ;;
-      000 | 429 | 503 | 504 | '') fail "Its API did not answer for the CRD ${names[index]}." "Run \`pulumi up\` again." ;;
-      *) fact refusals "${names[index]} $(<"$file.answer")" ;;
+      000 | 429 | 503 | 504 | '') fail "Its API did not answer for the CRD ${crds[index]}." "Run \`pulumi up\` again." ;;
+      *) fact refusals "${crds[index]} $(<"$file.answer")" ;;
     esac
   done
 }
