@@ -6,7 +6,7 @@ import * as lab from "../lab/client";
 import { macOf } from "./support/boot-server";
 import { awaitConsole, emulatedKernel, labImage, patiently } from "./support/diskless";
 import { hostNames, on, useHosts, withRole } from "./support/hosts";
-import { awaitSteps, listedName, unlistedName } from "./support/netboot";
+import { awaitSteps, listedName, unlistedName, verdictOf } from "./support/netboot";
 import { Stack } from "./support/stack";
 import { vmTimeouts } from "./support/vm";
 
@@ -16,17 +16,8 @@ describe("a diskless machine beside a boot server", function () {
   const [, vm, ...candidates] = hostNames(4);
   const name = unlistedName(vm);
   const current = "/srv/bramble/current";
-  const root = `${current}/amd64/root.squashfs`;
   const boots = [];
   let stack, built, earlierRequests;
-
-  /** Changes one byte of the published root. A second call changes it back. */
-  const flipByte = () =>
-    on(
-      server,
-      `byte=$(od -An -tu1 -j50000000 -N1 ${root})
-      printf "\\$(printf %o $((byte ^ 1)))" | dd of=${root} bs=1 seek=50000000 conv=notrunc`,
-    );
 
   const requestsOfVm = () =>
     fs
@@ -65,11 +56,15 @@ describe("a diskless machine beside a boot server", function () {
       timeouts: vmTimeouts,
     });
     built = await stack.up();
-    await stack.connect();
     const generation = await on(server, `basename $(readlink ${current})`);
     const seed = `${await on(server, `cat ${current}/url`)}/${generation}/seed/`;
     await Promise.all(candidates.map((host) => lab.netboot(host, seed)));
     earlierRequests = requestsOfVm().length;
+    await awaitSteps(...candidates);
+    // One of the two becomes an agent, and that may be the one that the kubeconfig names.
+    const { FOUNDER } = await verdictOf(candidates[0]);
+    await stack.connect();
+    await stack.kubectl("config", "set-cluster", stack.name, `--server=https://${FOUNDER}:6443`);
   });
   after(async () => {
     await Promise.allSettled([vm, ...candidates].map((host) => lab.off(host)));
@@ -85,19 +80,15 @@ describe("a diskless machine beside a boot server", function () {
   });
 
   it("boots by UEFI, and restarts instead of starting a damaged image", async () => {
-    await flipByte();
-    try {
-      await lab.diskless(vm, "uefi");
-      await awaitConsole(vm, /bramble: The image (is damaged|matches)/);
-    } finally {
-      await flipByte();
-    }
+    await on(server, `printf damage | dd of=${current}/amd64/root.squashfs bs=1 seek=50000000 conv=notrunc`);
+    await lab.diskless(vm, "uefi");
+    await awaitConsole(vm, /bramble: The image (is damaged|matches)/);
     assert.doesNotMatch(lab.consoleOf(vm), /Starting it/);
     await awaitConsole(vm, /Restarting system/);
   });
 
-  it("then becomes Ready in the cluster of the candidates, with nothing downloaded", async () => {
-    await awaitSteps(...candidates);
+  it("joins the candidates' cluster once the next run has built that image again, and downloads nothing", async () => {
+    assert.match(await stack.up(), /building the amd64 image/);
     await awaitReady();
     assert.deepEqual(await stack.nodesThatAre("Ready"), [name, ...candidates.map(listedName)].sort());
 
@@ -132,13 +123,5 @@ describe("a diskless machine beside a boot server", function () {
     await awaitConsole(vm, /bramble: Waiting for the boot server/);
     await lab.on(server);
     await awaitReady();
-  });
-
-  it("has a damaged image built again by the next run", async () => {
-    await Promise.all([lab.on(server), ...[vm, ...candidates].map((host) => lab.off(host))]);
-    await flipByte();
-    assert.match(await stack.up(), /building the amd64 image/);
-    const [hash] = (await on(server, `sha256sum ${root}`)).split(" ");
-    assert.match(await on(server, `cat ${current}/tftp/boot.ipxe`), new RegExp(`bramble.sha256=${hash} `));
   });
 });
