@@ -53,6 +53,15 @@ describe("RKE2 with Calico, behind a firewall", function () {
     await servesLeader(80);
   });
 
+  it("names the flag for which a kubelet keeps exiting, and takes the node back", async () => {
+    stack.config.nodes.b.config = { "kubelet-arg": ["max-pod=60"] };
+    assert.match(
+      await stack.upFails(),
+      /The kubelet keeps exiting[^]*unknown flag: --max-pod[^]*back on its earlier/,
+    );
+    delete stack.config.nodes.b.config;
+  });
+
   it("refuses another pod network", async () => {
     stack.config.cni = "cilium";
     assert.match(await stack.refused(), /cni: .*calico/);

@@ -183,7 +183,7 @@ describe("RKE2's scripts", () => {
     const script = `POD_LOGS=$PWD/pods VERSION=${rke2.version} began=0 restarts=0
       journalctl() { printf 'level=error msg="Kubelet exited: exit status 1"\\n%.0s' 1 2 3; }
       unattended() { false; }; redact() { cat; }; fail() { printf '%s\\n' "$@"; exit; }
-      stop_if_hopeless`;
+      is_up_and true`;
     assert.match(
       inLibrary(folder, script, "rke2"),
       /^The kubelet keeps exiting[^]*kubelet.log:\s+Error.*--max-pod[^]*--audit/,

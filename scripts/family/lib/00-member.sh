@@ -21,6 +21,7 @@
 #   distrust_programs          Makes the next start look at those again
 #   stop_control_plane         Ends the parts of a server that outlive its program
 #   part_logs                  Prints the ends of the logs that are not in the journal, if written since time $1
+#   kubelet_keeps_exiting      Whether the kubelet has failed again and again since time $1, although the program runs on
 #   removal_node               Prints the Node whose annotation takes the member of node $1 out of etcd
 #   remove_own_network         Deletes the interfaces, rules and files of its pod network
 

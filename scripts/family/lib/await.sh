@@ -23,6 +23,7 @@ await_k3s() {
 }
 
 is_up_and() {
+  if ! unattended && kubelet_keeps_exiting "$began"; then give_up "The kubelet keeps exiting."; fi
   missing="$(cluster_unit) has not started"
   if [[ $(service_property ActiveState) != active ]]; then
     stop_if_hopeless
@@ -44,7 +45,7 @@ was_refused() { (($(grep -cE "$2" <<<"$refusals") >= $1)); }
 stop_if_hopeless() {
   local refusals
   refusals=$(journalctl "_SYSTEMD_INVOCATION_ID=$(service_property InvocationID)" --since "@$began" --output cat --quiet |
-    sed -nE '/retrieve (agent )?configuration|Kubelet exited/p')
+    sed -nE '/retrieve (agent )?configuration/p')
   if was_refused 2 '401 Unauthorized|not authorized'; then
     give_up "The server at $LEADER_IP:$JOIN_PORT refused this node's token." \
       "Remove any token set in $ETC/config.yaml.d or $RUN/K3S_*_ARGS, and run \`pulumi up\` again."
@@ -54,7 +55,6 @@ stop_if_hopeless() {
     give_up "The cluster knows $NODE_NAME by another password than the one in $NODE_PASSWORD." \
       "If no other host has that name, run \`kubectl delete secret --namespace kube-system $NODE_NAME.node-password.$PROGRAM\`, then \`pulumi up\` again."
   fi
-  if was_refused 3 'Kubelet exited'; then give_up "The kubelet keeps exiting."; fi
   if was_refused 3 'snapshotter cannot be enabled'; then
     give_up "$PROGRAM cannot keep images on the filesystem of $DATA_DIR." \
       "Give the node a \`dataDisk\`, or another \`snapshotter\` in its config, and run \`pulumi up\` again."

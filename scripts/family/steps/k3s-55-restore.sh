@@ -3,6 +3,7 @@
 source "$BRAMBLE_LIB"
 
 log=$RUN/reset.log
+began=$(date +%s)
 
 # A blank host must be given the token itself: k3s does not count a token file here.
 reset_with() {
@@ -43,7 +44,7 @@ restore() {
     if grep -qF timeouts.readySeconds "$log"; then remedy="If the host is only slow, raise timeouts.readySeconds, and run \`pulumi up\` again."; fi
     clear_attempt >/dev/null
     rm "$STATE/stale-password"
-    fail "$PROGRAM could not restore the snapshot:" "$(telling_lines <"$log")" "$remedy"
+    fail "$PROGRAM could not restore the snapshot:" "$(telling_lines <"$log" && part_logs "$began")" "$remedy"
   fi
   # Nothing shows which agent token the snapshot has, or which key for Secrets.
   add_lines "$CHANGING_TOKENS" "server=$(wanted_token server)"
@@ -68,7 +69,7 @@ else
   ensure_encryption_config
   begin_reset
   own=$DATA_DIR/$BEFORE_RESET.snapshot
-  reset "$own" "--cluster-reset-restore-path=$own" --etcd-s3=false || fail "$PROGRAM could not reset etcd:" "$(telling_lines <"$log")" "Mend the cause, and run \`pulumi up\` again."
+  reset "$own" "--cluster-reset-restore-path=$own" --etcd-s3=false || fail "$PROGRAM could not reset etcd:" "$(telling_lines <"$log" && part_logs "$began")" "Mend the cause, and run \`pulumi up\` again."
   finish_reset
   record_reset
 fi

@@ -6,3 +6,5 @@ stop_control_plane() { :; }
 removal_node() { echo "$1"; }
 
 part_logs() { :; }
+
+kubelet_keeps_exiting() { false; }

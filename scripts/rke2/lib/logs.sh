@@ -12,3 +12,8 @@ part_logs() {
     tail -n 200 "$file" | telling_lines
   done
 }
+
+# kubelet_keeps_exiting SINCE
+kubelet_keeps_exiting() {
+  (($(journalctl --unit "$(cluster_unit)" --since "@$1" --output cat --quiet | grep -cF 'Kubelet exited: exit status') >= 3))
+}

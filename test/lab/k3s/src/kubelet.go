@@ -16,7 +16,22 @@ func (a *Agent) startRuntime() {
 }
 
 func (a *Agent) startKubelet() {
-	start("kubelet", a.kubeletOptions().args(a.Config["kubelet-arg"]...))
+	cmd := child("kubelet", a.kubeletOptions().args(a.Config["kubelet-arg"]...)...)
+	if !isRKE2 {
+		supervise(cmd, nil)
+		return
+	}
+	// RKE2 starts it again for ever, and leaves the reason in a file.
+	check(os.MkdirAll(a.path("agent/logs"), 0o750), "Error")
+	log := must(os.OpenFile(a.path("agent/logs/kubelet.log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600))
+	defer log.Close()
+	cmd.Stdout, cmd.Stderr = log, log
+	supervise(cmd, func() bool {
+		logAt("error", "Kubelet exited: %v", cmd.ProcessState)
+		time.Sleep(5 * time.Second)
+		a.startKubelet()
+		return true
+	})
 }
 
 // startNode returns once the Node is registered.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/exec"
 	"strings"
 	"time"
 )
@@ -52,9 +53,18 @@ func removePodManifests(c Config) {
 	}
 }
 
+// stopEtcdPod goes to containerd, since a kubelet deletes no pod until it has heard from the API.
 func (s *Server) stopEtcdPod() {
 	removePodManifests(s.Config)
+	ctr := func(args ...string) []byte {
+		// Only one of the containers runs, so a kill may fail. The port tells whether it has worked.
+		output, _ := exec.Command(program("ctr"), append([]string{"-a", containerdSocket, "-n", "k8s.io"}, args...)...).Output()
+		return output
+	}
 	retry("Shutting down kubelet and etcd", 250*time.Millisecond, func() error {
+		for _, id := range strings.Fields(string(ctr("containers", "list", "--quiet", `labels."io.kubernetes.container.name"==etcd`))) {
+			ctr("tasks", "kill", "--signal", "SIGKILL", id)
+		}
 		connection, err := net.Dial("tcp", "127.0.0.1:2379")
 		if err != nil {
 			return nil
