@@ -62,7 +62,7 @@ export const secretsKey: Feature = {
   settings(spec, node) {
     const { key, isOn } = distributionOf(spec).encryption;
     return {
-      SECRETS_ENCRYPTED: (isServer(node) && key !== undefined && isOn(spec)) || undefined,
+      SECRETS_ENCRYPTED: isServer(node) && key !== undefined ? isOn(spec) : undefined,
       SECRETS_KEY: isServer(node) ? spec.rotate.secretsKey : undefined,
     };
   },

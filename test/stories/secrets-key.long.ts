@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as lab from "../lab/client";
 import { assertReadableThrough, createSecret, snapshotUnder } from "./support/encryption";
 import { member } from "./support/family";
-import { on, starts, useHosts } from "./support/hosts";
+import { on, reimage, starts, useHosts } from "./support/hosts";
 import { server, Stack } from "./support/stack";
 import { answersTo, cutPower, tokensOn } from "./support/tokens";
 import { whileWriting } from "./support/writer";
@@ -13,7 +13,7 @@ describe(`the key for Secrets under ${member.name}`, function () {
   this.bail(true);
   this.timeout("30m");
   const [a, b, c] = useHosts(3);
-  let stack, key;
+  let stack, key, snapshot;
 
   const keysOn = async (host) =>
     JSON.parse(await on(host, `cat ${keysFile}`)).resources[0].providers[0].aescbc.keys;
@@ -24,7 +24,7 @@ describe(`the key for Secrets under ${member.name}`, function () {
     const [only] = await keysOn(a);
     for (const host of hosts) assert.deepEqual(await keysOn(host), [only]);
     await assertReadableThrough(stack, hosts);
-    await snapshotUnder(stack, `aescbc:v1:${only.name}`);
+    snapshot = await snapshotUnder(stack, `aescbc:v1:${only.name}`);
     return only;
   }
 
@@ -75,6 +75,19 @@ describe(`the key for Secrets under ${member.name}`, function () {
     stack.config.nodes.c = server(c);
     await stack.up();
     assert.deepEqual(await starts(a, b), before);
-    await assertOneKey([a, b, c]);
+    key = await assertOneKey([a, b, c]);
+  });
+
+  it("comes back with a snapshot, which k3s is not given without the setting", async () => {
+    const { serverConfig } = stack.config;
+    await Promise.all([reimage(a), lab.off(b), lab.off(c)]);
+    Object.assign(stack.config, { nodes: { a: server(a) }, restore: { snapshot }, rotate: {} });
+    if (member.name === "k3s") {
+      stack.config.serverConfig = member.withoutIngress;
+      assert.match(await stack.upFails(), /would not read them[^]*Set `secrets-encryption: true`/);
+    }
+    stack.config.serverConfig = serverConfig;
+    await stack.up();
+    assert.deepEqual(await assertOneKey([a]), key);
   });
 });

@@ -12,6 +12,7 @@ import { succeed } from "./remedies/clusters";
 import { builtStory } from "./simulation/built";
 import { checkHealthy } from "./simulation/promises";
 import { sha256 } from "./simulation/shortcuts";
+import { snapshotFile } from "./simulation/story";
 import { useFolders } from "./support/files";
 import { inLibrary } from "./support/shell";
 import { entries, specOf } from "./support/world";
@@ -65,6 +66,16 @@ describe("a k3s cluster that was made without encryption", () => {
     assertEncrypted(story);
   });
 
+  it("is told so too, after the restore of a snapshot from before", async () => {
+    const story = await asked();
+    await succeed(story);
+    for (const name of servers) story.befall("reimage", name);
+    Object.assign(story.config, { rotate: {}, restore: { snapshot: snapshotFile } });
+    await succeed(story);
+    await succeed(story);
+    assert.match(story.run.output, /its Secrets are not encrypted/);
+  });
+
   it("cannot go back", async () => {
     const story = await asked();
     await succeed(story);
@@ -101,6 +112,14 @@ describe("a k3s server's keys for Secrets", () => {
     const etcd = { "server/db/etcd/member/wal/0.wal": "", "server/db/etcd/member/snap/db": "/bootstrap/" };
     assert.equal(run(folderOf(founding), record), "DONE=1");
     assert.equal(run(folderOf({ ...founding, ...etcd }), record), "");
+  });
+
+  it("are missed in a restored database only by a server that is told not to encrypt", () => {
+    const folder = folderOf({ encrypted: "\0k8s:enc:aescbc:v1:aescbckey-2026:\0", plain: "\0k8s\0" });
+    const misses = (setting, file) =>
+      run(folder, `if SECRETS_ENCRYPTED=${setting} cannot_read_secrets ${file}; then echo yes; fi`) === "yes";
+    assert.ok(misses(false, "encrypted"));
+    assert.ok(!misses(false, "plain") && !misses(true, "encrypted") && !misses("", "encrypted"));
   });
 
   it("go back to that config after a first stage, which etcd may not have, and after no other", () => {
@@ -164,10 +183,11 @@ describe("kubeadm's keys for Secrets", () => {
         SECRETS_KEY_RECORD=${name}/record CHANGING_TOKENS=changing RETIRED_TOKENS=retired SECRETS_ENCRYPTED=true READY_SECONDS=0
         wanted_token() { cat token; }
         cipher() { openssl enc -aes-256-cbc -pbkdf2 -iter 1 -a -A -pass "pass:$1" "\${@:2}"; }
-        etcd_get() { text_of "etcd/$1"; }
+        etcd_get() { text_of "etcd/\${1/\\//-}"; }
+        etcd_create() { cat >"etcd/\${1/\\//-}"; }
         etcd_ctl() { if [[ $1 == put ]]; then cat >"etcd/\${2##*/}"; else printf '/registry/secrets/a/b\\nk8s:enc:secretbox:v1:%s:\\0x\\ny\\n' "$(<stored)"; fi; }
         patch_all_secrets() { secrets_key_names | sed -n 1p >stored; }
-        stop_pods() { cp ${name}/config ${name}/read; }
+        stop_pods() { text_of ${name}/config >${name}/read; }
         api_reads_keys() { :; }; restart_kubelet() { :; }; api_ready() { :; }; is_activating() { :; }
         ${lines}`,
         "kubeadm",
@@ -227,15 +247,28 @@ describe("kubeadm's keys for Secrets", () => {
     on("a", step);
     rotate(["a"]);
     const older = keysOf("a");
-    on("a", "cp etcd/secrets-keys snapshot");
+    on("a", "cp -r etcd snapshot");
     rotate(["a"]);
     on(
       "a",
       "echo DONE=2 >a/record; rm etcd/keys; printf second >token; echo server=first >changing; reseal_keys; echo sealed >etcd/keys",
     );
     assert.equal(on("a", `${step}\ncat a/record`), "DONE=2");
-    on("a", `cp snapshot etcd/secrets-keys; echo first >earlier-tokens; ${step}\n[[ ! -e a/record ]]`);
+    on("a", `rm -r etcd; mv snapshot etcd; echo first >earlier-tokens; ${step}\n[[ ! -e a/record ]]`);
     assert.deepEqual(keysOf("a"), older);
+  });
+
+  it("stay as they are at a boot, unless the server has missed the dropping of its key", () => {
+    const { on, read, rotate } = cluster();
+    on("a", step);
+    rotate(["a"]);
+    on("away", step);
+    const boot = `is_activating() { false; }; wanted_token() { echo replaced; }\n${step}`;
+    on("away", boot);
+    assert.equal(read("away/read"), read("a/read"));
+    rotate(["a"]);
+    assert.throws(() => on("away", boot), /do not open with this stack's token/);
+    assert.equal(read("away/read"), "");
   });
 
   it("keep a server from joining without them, and are put back if their file is changed", () => {

@@ -13,7 +13,7 @@ placeholder_config() {
   printf '"providers":[{"identity":{}},{"aescbc":{"keys":[{"name":"placeholder","secret":"%s"}]}}]}]}' "$(head -c 32 /dev/zero | base64)"
 }
 
-# Call it before k3s starts, unless that founds or restores. The files are older than any, so etcd's copy wins if there is one.
+# Call it before k3s starts, unless that founds. The files are older than any, so etcd's copy wins if there is one.
 ensure_encryption_config() {
   local folder=$DATA_DIR/server/cred
   [[ $ROLE == server && ${SECRETS_ENCRYPTED:-} == true && ! -s $folder/encryption-config.json ]] || return 0
@@ -27,6 +27,9 @@ ensure_encryption_config() {
 }
 
 secrets_are_plain() { placeholder_config | same_as "$DATA_DIR/server/cred/encryption-config.json"; }
+
+# cannot_read_secrets DATABASE: whether it has Secrets under a key of k3s's, while this server is told not to encrypt.
+cannot_read_secrets() { [[ ${SECRETS_ENCRYPTED:-} == false ]] && grep -qaE 'k8s:enc:(aescbc:v1:aescbckey|secretbox:v1:secretboxkey)' "$1"; }
 
 secrets_key_stamp() { cat "$DATA_DIR/server/cred/encryption-state.json"; }
 

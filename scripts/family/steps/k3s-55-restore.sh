@@ -23,6 +23,7 @@ reset_with() {
 reset() {
   local token
   while IFS= read -r token; do
+    ensure_encryption_config </dev/null
     if reset_with "$token" "${@:2}" </dev/null; then
       expect_token server "$(password_of "$token")" "$(wanted_token server)"
       return
@@ -46,6 +47,12 @@ restore() {
     rm "$STATE/stale-password"
     fail "$PROGRAM could not restore the snapshot:" "$(telling_lines <"$log" && part_logs "$began")" "$remedy"
   fi
+  if cannot_read_secrets "$(etcd_database)"; then
+    clear_attempt >/dev/null
+    rm "$STATE/stale-password"
+    fail "The snapshot's Secrets are encrypted, and this server would not read them." \
+      "Set \`secrets-encryption: true\` in serverConfig, and run \`pulumi up\` again."
+  fi
   # Nothing shows which agent token the snapshot has, or which key for Secrets.
   add_lines "$CHANGING_TOKENS" "server=$(wanted_token server)"
   rm -f "$SECRETS_KEY_RECORD"
@@ -66,7 +73,6 @@ else
   doing "making this server the only member of etcd"
   # k3s refuses a second reset until it has run in between.
   rm -f "$DATA_DIR/server/db/reset-flag"
-  ensure_encryption_config
   begin_reset
   own=$DATA_DIR/$BEFORE_RESET.snapshot
   reset "$own" "--cluster-reset-restore-path=$own" --etcd-s3=false || fail "$PROGRAM could not reset etcd:" "$(telling_lines <"$log" && part_logs "$began")" "Mend the cause, and run \`pulumi up\` again."

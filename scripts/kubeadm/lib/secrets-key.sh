@@ -84,6 +84,11 @@ list_has_gone_back() {
   [[ -z $(setting "$SECRETS_KEY_RECORD" ASKED) || " ${keys[*]%%=*} " != *" $in_use "* ]]
 }
 
+# etcd has the names of dropped keys in the clear, so this needs no token.
+encrypts_with_dropped_key() {
+  [[ -s $ENCRYPTION_CONFIG && -n $(etcd_get "dropped-keys/$(secrets_key_names | sed -n 1p)") ]]
+}
+
 secrets_are_plain() { [[ -e $ENCRYPTION_CONFIG ]] && ! grep -qF secretbox "$ENCRYPTION_CONFIG"; }
 
 secrets_key_stamp() { cat "$LOADED_KEYS"; }
@@ -116,7 +121,7 @@ all_secrets_are_under() {
 try_to_rewrite() { { patch_all_secrets && all_secrets_are_under "$1"; } 2>"$RUN/rewrite.log"; }
 
 change_secrets_key() {
-  local stage keys sealed
+  local stage keys key sealed
   read_secrets_keys
   if [[ $stage:$1 != @(start:prepare|reencrypt:prepare|prepare:rotate|rotate:reencrypt) ]] || ! list_is_loaded; then
     fail "The keys for Secrets have changed since this run read them. No Secret is lost." "Run \`pulumi up\` again."
@@ -135,6 +140,7 @@ change_secrets_key() {
       await "every Secret to be written again" "$READY_SECONDS" try_to_rewrite "${keys[0]%%=*}" ||
         fail "Not every Secret could be written again, so the old key is kept:" "$(tail -n 4 "$RUN/rewrite.log" | cut -c 1-300)" \
           "Mend the cause, such as a webhook that turns the write away, and run \`pulumi up\` again."
+      for key in "${keys[@]:1}"; do etcd_create "dropped-keys/${key%%=*}" <<<true; done
       keys=("${keys[0]}")
       ;;
   esac

@@ -25,6 +25,8 @@ if [[ -f $RUN/etcd-client.key && -s $REPLY_FILE ]]; then install_certificate; fi
 
 # HAProxy and the API server read these only when they start.
 if ! cat "$DATASTORE_CLIENT".{crt,key} | same_as "$STATE/etcd-client.pem"; then
+  # etcd may have been restored to other keys for Secrets. Without this file the API does not start until step 59 has them.
+  rm -f "$ENCRYPTION_CONFIG"
   stop_haproxy
   stop_pods '^kube-apiserver$'
   write_output "$STATE/etcd-client.pem" 600 cat "$DATASTORE_CLIENT".{crt,key}

@@ -10,9 +10,10 @@ export const encrypts = (host) => host.active.settings.SECRETS_ENCRYPTED === "tr
 /** What a new etcd has of these. A snapshot is the oldest that the cluster has, and a reset keeps what there is. */
 export function sealOf(host, earlier, isRestore) {
   const firstToken = earlier?.firstToken ?? host.active.tokens.server;
-  const fresh = encrypts(host) ? { keyState: firstKeys, secretsKey: "first" } : { secretsKey: "plain" };
-  const { sealedWith = firstToken, keyState, secretsKey } = (!isRestore && earlier) || fresh;
-  return { firstToken, sealedWith, keyState, secretsKey };
+  const beganEncrypted = earlier?.beganEncrypted ?? encrypts(host);
+  const first = beganEncrypted ? { keyState: firstKeys, secretsKey: "first" } : { secretsKey: "plain" };
+  const { sealedWith = firstToken, keyState, secretsKey } = (!isRestore && earlier) || first;
+  return { firstToken, beganEncrypted, sealedWith, keyState, secretsKey };
 }
 
 /** Step 28. */
