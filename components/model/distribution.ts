@@ -108,6 +108,8 @@ export interface Distribution extends Software {
   network(spec: Spec): Network;
   /** Whether a server is drained for an upgrade, as an agent is. */
   drainsServers: boolean;
+  /** Whether a new server's steps give a sign once it votes in etcd, at which the next server may begin. */
+  signalsVote: boolean;
   /** Whether pods have a network with nothing added. */
   bringsCni: boolean;
   /** The values of `cni` that it takes. */

@@ -29,12 +29,12 @@ export interface Founded {
 }
 
 export async function found(
-  { servers, restore, roster, refusals = [] }: Jobs["found"],
+  { servers, restore, roster, refusals = [], untilVoter }: Jobs["found"],
   { leader, run }: Shown["found"],
 ): Promise<string> {
   refuseIfAny(refusals);
   if (roster) await refuseSecondCluster(parseRoster(roster));
-  const founder = await establish(servers, leader, { restore });
+  const founder = await establish(servers, leader, { restore, untilVoter });
   const { report, problem } = (await briefSurvey([founder])).get(founder.target.name) ?? {};
   const clusterId = report?.clusterId;
   if (!clusterId) {
@@ -55,7 +55,7 @@ export async function found(
 export async function establish(
   nodes: Staged[],
   preferred: string,
-  { restore, clusterId }: { restore: Spec["restore"]; clusterId?: string },
+  { restore, clusterId, untilVoter }: { restore: Spec["restore"]; clusterId?: string; untilVoter?: boolean },
 ): Promise<Staged> {
   const peers = declaredMembers(nodes.map(({ target }) => target));
   const surveyed = await briefSurvey(nodes.filter(({ target }) => peers.includes(target)));
@@ -73,6 +73,7 @@ export async function establish(
     peers,
     clusterId,
     grant: source ? "restore" : "found",
+    untilVoter: untilVoter && surveyed.get(name)?.report?.data === "none",
   });
   return founder;
 }

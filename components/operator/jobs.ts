@@ -34,7 +34,15 @@ export interface Jobs {
    * `servers` are those that are to be etcd's members or to read a backup, and `refusals` hold only in a new stack.
    * A job that an earlier release saved has no `roster` and no `refusals`.
    */
-  found: { servers: Staged[]; restore: Spec["restore"]; roster?: string; refusals?: Finding[] };
+  found: {
+    servers: Staged[];
+    restore: Spec["restore"];
+    roster?: string;
+    refusals?: Finding[];
+    untilVoter?: boolean;
+  };
+  /** `servers` is empty unless this run has founded the cluster, on blank hosts. */
+  admit: { servers: Pick<Staged, "target" | "digest">[]; peers: Target[]; clusterId: string };
   recover: {
     nodes: Staged[];
     roster: string;
@@ -82,6 +90,7 @@ export interface Shown {
   /** `orders` is empty while the node is offline. */
   stage: Orders & { digest: string } & Record<`${typeof filePrefix}${string}`, string>;
   found: { leader: string; run: string };
+  admit: object;
   recover: Orders;
   /** `staged` is the time of the node's latest staging. */
   activate: Orders & { digest: string; staged: string };

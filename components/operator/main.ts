@@ -15,6 +15,7 @@ const operations: {
   "retire-bootserver": () => (require("./boot-server") as typeof import("./boot-server")).retireBootServer,
   stage: () => (require("./stage") as typeof import("./stage")).stage,
   found: () => (require("./found") as typeof import("./found")).found,
+  admit: () => (require("./admit") as typeof import("./admit")).admit,
   recover: () => (require("./recover") as typeof import("./recover")).recover,
   activate: () => (require("./activate") as typeof import("./activate")).activate,
   label: () => (require("./label") as typeof import("./label")).label,

@@ -14,6 +14,8 @@ export interface ActivationOptions {
   clusterId?: string;
   grant?: "found" | "restore" | "reset";
   drained?: boolean;
+  /** For a blank server: return once it votes in etcd. Its next activation waits for the rest of its steps. */
+  untilVoter?: boolean;
   /** Why etcd cannot spare the node, if the node must restart. */
   partition?: string;
 }
@@ -49,6 +51,7 @@ export async function runSteps(
     CLUSTER_ID: options.clusterId ?? "",
     GRANT: options.grant ?? ("" as const),
     DRAINED: options.drained ?? false,
+    UNTIL_VOTER: options.untilVoter ?? false,
     PARTITION: options.partition ?? "",
   };
   const activate = (reply: string) => visit(target, "activate", { ...settings, ERRAND_REPLY: reply });

@@ -64,6 +64,7 @@ export function planWithoutSurvey(node: NodeSpec): Plan {
     beforeFounding: [[node]],
     waves: [],
     firstAgents: [],
+    isNew: false,
     hosts,
     runtimeSettings: {},
     addresses: {},

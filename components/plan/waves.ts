@@ -45,6 +45,8 @@ export interface Schedule {
   waves: Waves;
   /** The workers of a new cluster, which are activated beside the waves. */
   firstAgents: NodeSpec[];
+  /** No host has joined a cluster, or owes a reboot, and nothing is to be restored. */
+  isNew: boolean;
 }
 
 /** The nodes of a phase, with the roles in their turn. */
@@ -58,6 +60,7 @@ export const scheduleFromConfig = (nodes: NodeSpec[]): Schedule => ({
   beforeFounding: chunks(inPhase("before-founding", nodes), 1),
   waves: [...chunks(inPhase("control-plane", nodes), 1), inPhase("workers", nodes)],
   firstAgents: [],
+  isNew: false,
 });
 
 /** In a new cluster no server has a restart, a reboot or an upgrade ahead, so the workers need only the first server. */
@@ -90,7 +93,8 @@ function controlPlaneWaves({ spec, reachable, cluster }: Situation): Waves {
 export function schedule(situation: Situation, actionsOf: (node: NodeSpec) => Action[]): Schedule {
   const { spec, reachable, unreachable } = situation;
   const workers = inPhase("workers", reachable);
-  const firstAgents = isNewCluster(situation) ? workers : [];
+  const isNew = isNewCluster(situation);
+  const firstAgents = isNew ? workers : [];
   const demoted = workers.filter(holdsEtcdData);
   const drained = workers.filter((node) => !demoted.includes(node) && has(actionsOf(node), "drain"));
   // No further worker is patched before those at which an earlier run stopped are healthy.
@@ -111,5 +115,6 @@ export function schedule(situation: Situation, actionsOf: (node: NodeSpec) => Ac
       ),
     ],
     firstAgents,
+    isNew,
   };
 }

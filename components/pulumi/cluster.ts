@@ -1,3 +1,4 @@
+import type { local } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { Failure, outputsAreKept } from "../base/findings";
 import { refuseWindows } from "../base/platform";
@@ -5,12 +6,13 @@ import { exchangeVariable } from "../render/cards/exchange";
 import { apiEndpoint, kubeconfig } from "./access";
 import type { ClusterArgs } from "./arguments";
 import { answerCards } from "./cards";
+import type { Context } from "./context";
 import { checkBeforeDestroy } from "./destroy-check";
-import { found } from "./founding";
+import { admit, found } from "./founding";
 import { writeLastRun, writeLastStart } from "./last-run";
 import { enrol, label, recover, retire } from "./membership";
 import { buildNetboot } from "./netboot/build";
-import { activate, stage } from "./nodes";
+import { activate, stage, type Stages } from "./nodes";
 import { nodeSummaries, type NodeSummary, userData } from "./outputs";
 import { prepare } from "./prepare";
 import { beginPreview } from "./preview";
@@ -20,6 +22,25 @@ import { rotateKey } from "./secrets-key";
 import { announce } from "./summary";
 import { unknown } from "./unknown";
 import { deployWorkloads } from "./workloads";
+
+/** From the staged bundles to nodes that are Ready. */
+async function bringUp(context: Context, roster: local.Command, staged: Stages) {
+  const { beforeFounding, waves, firstAgents } = context.plan;
+  const early = activate(context, beforeFounding, staged, [...staged.values()]);
+  // A founding waits for no agent.
+  const agentStages = firstAgents.map(({ name }) => staged.get(name));
+  const founded = await found(context, roster, early.filter((each) => !agentStages.some((stage) => stage === each)));
+  const started = [founded.resource, ...early];
+  const admitted = admit(context, founded, started);
+  const activateAgents = (after: pulumi.Resource[]) => activate(context, [firstAgents], staged, after, founded.clusterId);
+
+  // A cluster that has only just been founded needs no recovery, so its nodes go first. They must not go beside it,
+  // or it could take an agent that is just joining for one that was erased.
+  const agents = founded.isUnderWay ? activateAgents(started) : undefined;
+  const recovered = [recover(context, roster, founded, [...admitted, ...(agents ?? [])])];
+  const others = activate(context, waves, staged, recovered, founded.clusterId);
+  return { founded, activated: [...others, ...(agents ?? activateAgents(recovered))] };
+}
 
 /** The order of a `pulumi up`. */
 async function build(name: string, parent: pulumi.Resource, args: ClusterArgs) {
@@ -31,12 +52,7 @@ async function build(name: string, parent: pulumi.Resource, args: ClusterArgs) {
 
   const lastStart = preview ? [] : writeLastStart(context, roster);
   const staged = stage(context, roster);
-  const early = activate(context, context.plan.beforeFounding, staged, [...staged.values()]);
-  const founded = await found(context, roster, early);
-  const recovered = recover(context, roster, founded);
-  const activated = [context.plan.waves, [context.plan.firstAgents]].flatMap((waves) =>
-    activate(context, waves, staged, [recovered], founded.clusterId),
-  );
+  const { founded, activated } = await bringUp(context, roster, staged);
   const labelled = label(context, staged, activated);
   const retired = rotateKey(context, retire(context, roster, labelled, await returns));
   const lastRun = preview ? [] : writeLastRun(context, roster, retired);

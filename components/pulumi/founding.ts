@@ -5,11 +5,12 @@ import { refuseIfAny } from "../base/findings";
 import { restoreSource } from "../config/restore";
 import { declaredMembers, isServer } from "../config/roles";
 import type { Founded } from "../operator/found";
+import { target } from "../operator/requests";
 import { checkAgentsBeforeFounding } from "../plan/check-changes";
 import { checkRestoreIntoNewStack, checkStillThere } from "../plan/founding";
 import { distributionOf } from "../software";
 import { valueOf } from "./arguments";
-import { type Context, staged } from "./context";
+import { type Context, peerTargets, staged } from "./context";
 import { allInputs, operation } from "./operation";
 import { onceMade } from "./unknown";
 
@@ -18,6 +19,8 @@ export interface Founding {
   clusterId: pulumi.Output<string>;
   /** The stack began with a restore, or is about to. */
   restored: boolean;
+  /** This run has founded the cluster on blank hosts, and has not waited for the founder to be Ready. */
+  isUnderWay: boolean;
 }
 
 /** The one resource that may found. Its inputs never change, so it runs once in the life of a stack. */
@@ -40,9 +43,10 @@ export async function found(
       ]
     : [];
   const run = randomUUID();
+  const untilVoter = plan.isNew && distributionOf(spec).signalsVote;
   const resource = operation(context, {
     verb: "found",
-    job: roster.stdout.apply((roster) => ({ servers, restore: spec.restore, roster, refusals })),
+    job: roster.stdout.apply((roster) => ({ servers, restore: spec.restore, roster, refusals, untilVoter })),
     shown: { leader: plan.leader.name, run },
     after,
     keep: allInputs,
@@ -56,5 +60,16 @@ export async function found(
     refuseIfAny(refusals);
   }
   const restored = Boolean(founded ? founded.restored : restoreSource(spec.restore));
-  return { resource, clusterId: result.authority, restored };
+  return { resource, clusterId: result.authority, restored, isUnderWay: untilVoter && founded?.run === run };
+}
+
+/** Like `found`, this runs once. In any later run, a blank server joins at its own activation. */
+export function admit(context: Context, founded: Founding, after: pulumi.Resource[]): pulumi.Resource[] {
+  const { spec, plan, bundleOf } = context;
+  if (!distributionOf(spec).signalsVote) return after;
+  const servers = (founded.isUnderWay ? plan.waves.flat() : [])
+    .filter((node) => isServer(node) && node.name !== plan.leader.name && plan.runtimeSettings[node.name])
+    .map((node) => ({ target: target(context, node), digest: bundleOf(node).digest }));
+  const job = founded.clusterId.apply((clusterId) => ({ servers, peers: peerTargets(context), clusterId }));
+  return [operation(context, { verb: "admit", job, after, keep: ["stdin"] })];
 }

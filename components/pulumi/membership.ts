@@ -30,7 +30,7 @@ export function enrol(context: Context): local.Command {
   });
 }
 
-export function recover(context: Context, roster: local.Command, founded: Founding): pulumi.Resource {
+export function recover(context: Context, roster: local.Command, founded: Founding, after: pulumi.Resource[]): pulumi.Resource {
   const { nodes, restore, timeouts } = context.spec;
   return operation(context, {
     verb: "recover",
@@ -42,7 +42,7 @@ export function recover(context: Context, roster: local.Command, founded: Foundi
       readySeconds: timeouts.readySeconds,
     })),
     shown: { orders: runtimeDigest(context, nodes) },
-    after: [founded.resource],
+    after,
     preview: { hides: allInputs },
   });
 }

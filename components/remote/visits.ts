@@ -43,6 +43,7 @@ export const visits = {
       CLUSTER_ID: text,
       GRANT: oneOf("", "found", "restore", "reset"),
       DRAINED: flag,
+      UNTIL_VOTER: flag,
       PARTITION: text,
       ERRAND_REPLY: text,
     },

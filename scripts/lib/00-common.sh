@@ -7,6 +7,8 @@ export LC_ALL=C PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bi
 export STATE=/var/lib/bramble RUN=/run/k3s-bootstrap
 export STAGED=$STATE/staged ACTIVE=$STATE/active PREVIOUS=$STATE/previous PERMIT=$RUN/founding-permit
 export REPLY_FILE=$RUN/errand-reply
+# The signs that a new server votes in etcd, and that a visit has ended there, ahead of the server's steps.
+export VOTING=$RUN/voting LEFT_RUNNING=$RUN/left-running
 # The id of the cluster that this node must be in, and the sign that the node has been stopped for good.
 export EXPECTED_ID=$STATE/authority DECOMMISSIONED=$STATE/released
 # How long an API or an etcd member that runs gets to answer. A slow disk stalls them for seconds at a time.

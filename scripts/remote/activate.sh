@@ -33,9 +33,35 @@ run_active_bundle() {
   rm -f "$RUN/env"
   touch "$RUN/attended"
   unlock
+  # The user's own steps may count on one server being done before the next begins.
+  if [[ $UNTIL_VOTER == true && ! -d $ACTIVE/user-steps ]]; then
+    follow_runner start_until_voter && touch "$LEFT_RUNNING"
+  else
+    follow_to_end
+  fi
+}
+
+# Starting the unit also serves to wait for it, if it is starting already.
+follow_to_end() {
   follow_runner systemctl start k3s-bootstrap.service || return
   write_file "$STATE/applied" </dev/null
   sync "$STATE"
+}
+
+start_until_voter() {
+  local client
+  rm -f "$VOTING"
+  systemctl start k3s-bootstrap.service &
+  client=$!
+  while [[ ! -e $VOTING && -d /proc/$client ]]; do sleep 0.2; done
+  [[ -e $VOTING ]] || wait "$client"
+}
+
+# An earlier visit of this run has left the steps running.
+see_steps_through() {
+  rm "$LEFT_RUNNING"
+  if systemctl is-failed --quiet k3s-bootstrap.service && [[ -s $RUN/failure ]]; then fail "$(<"$RUN/failure")"; fi
+  follow_to_end
 }
 
 # A server never goes back across a minor version: its datastore may have been migrated.
@@ -97,6 +123,7 @@ apply() {
 
 main() {
   local needs errand=''
+  if [[ -e $LEFT_RUNNING ]]; then see_steps_through; fi
   lock
   require_ours
   [[ $(text_of "$STAGED/digest") == "$DIGEST" ]] ||

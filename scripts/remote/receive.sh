@@ -71,7 +71,7 @@ main() {
   write_file "$STATE/enrolled" <<<"$ENROLLED"
   rm -rf "$STATE/incoming"
   mv "$arrived" "$STATE/incoming"
-  rm -rf "$STAGED"
+  rm -rf "$STAGED" "$LEFT_RUNNING"
   mv "$STATE/incoming" "$STAGED"
   sync -f "$STAGED"
 

@@ -48,6 +48,7 @@ export const familyDistribution = (member: Member): Distribution => ({
     dropIns,
   ],
   normalise: (spec, faults) => normalise(member, spec, faults),
+  signalsVote: true,
   drainsServers: false,
   bringsCni: true,
   cnis: member.cnis,

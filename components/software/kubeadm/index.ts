@@ -81,6 +81,7 @@ export const kubeadm: Distribution = {
   serviceName: (node) => (runsPods(node) ? "Kubernetes" : "etcd"),
   checkFounding: () => [],
   checkUpgrade: () => [],
+  signalsVote: false,
   drainsServers: true,
   bringsCni: false,
   cnis: ["calico", "none"],

@@ -4,7 +4,11 @@ source "$BRAMBLE_LIB"
 
 is_done() {
   local node
-  if [[ -e $DATA_DIR/$ATTEMPT ]] && api_ready; then end_attempt; fi
+  # A server's API reads from its own member of etcd, which answers only once it votes.
+  if [[ -e $DATA_DIR/$ATTEMPT ]] && api_ready; then
+    end_attempt
+    touch "$VOTING"
+  fi
   node_has_reported "$RUN/started-with" && node_is Ready || return 1
   # shellcheck disable=SC2034  # for await_k3s
   missing="it is not a voting member of etcd"
