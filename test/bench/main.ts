@@ -5,34 +5,35 @@ import * as lab from "../lab/client";
 import { hostNames } from "../stories/support/hosts";
 import { clusterRound } from "./cluster";
 import { objectsRound } from "./objects";
+import { processorRounds } from "./processor";
 import { breakdown, figures, passes } from "./report";
-import { few, scaleRounds } from "./scale";
+import { few, grownRounds, scaleRounds } from "./scale";
 import { say } from "./tools";
 
-const allRows = ["build", "noop", "add", "logins", "status", "objects", "scale"];
-const usage = `usage: npm run bench -- [--rounds 5] [--hosts 60] [${allRows.join(" | ")}]...`;
+const allRows = ["build", "noop", "add", "logins", "status", "cpu", "objects", "scale", "grown"];
+const usage = `usage: npm run bench -- [--rounds 5] [--hosts 60] [--nodes 30] [${allRows.join(" | ")}]...`;
 
 function readOptions() {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { rounds: { type: "string", default: "5" }, hosts: { type: "string", default: "60" } },
+    options: { rounds: { type: "string", default: "5" }, hosts: { type: "string", default: "60" }, nodes: { type: "string", default: "30" } },
   });
-  const [rounds, many] = [Number(values.rounds), Number(values.hosts)];
+  const [rounds, many, grown] = [values.rounds, values.hosts, values.nodes].map(Number);
   const known = positionals.every((row) => allRows.includes(row));
-  if (!known || ![rounds, many].every(Number.isInteger) || rounds < 1 || many <= few) throw new Error(usage);
+  if (!known || ![rounds, many, grown].every(Number.isInteger) || rounds < 1 || Math.min(many, grown) <= few) throw new Error(usage);
   const rows = allRows.filter((row) => positionals.length === 0 || positionals.includes(row));
-  const last = hostNames(rows.includes("scale") ? many : 7).at(-1);
+  const last = hostNames(Math.max(...rows.map((row) => ({ scale: many, grown })[row] ?? 7))).at(-1);
   if (Number(last.replace("pi-", "")) > 80) throw new Error(`This needs ${last}, and the lab ends at pi-80.`);
-  return { rows, rounds, few, many };
+  return { rows, rounds, few, many, grown };
 }
 
-async function collect({ rows, rounds, many }) {
+async function collect({ rows, rounds, many, grown }) {
   const samples = {};
   const wants = (...some) => some.some((row) => rows.includes(row));
   const record = (figures) => {
     for (const [key, value] of Object.entries(figures)) {
       (samples[key] ??= []).push(value);
-      if (typeof value === "number") console.error(`    ${key}: ${Number(value.toFixed(1))}`);
+      if (typeof value === "number") console.error(`    ${key}: ${Number(value.toFixed(2))}`);
     }
   };
   for (let round = 0; round < rounds && wants("build", "noop", "add", "logins", "status"); round++) {
@@ -40,7 +41,9 @@ async function collect({ rows, rounds, many }) {
     await clusterRound(round, wants, record);
   }
   for (let round = 0; round < rounds && wants("objects"); round++) await objectsRound(round, record);
+  if (wants("cpu")) await processorRounds(rounds, record);
   if (wants("scale")) await scaleRounds(rounds, many, record);
+  if (wants("grown")) await grownRounds(rounds, grown, record);
   return samples;
 }
 

@@ -1,4 +1,5 @@
 // The benchmark's figures as the tables of docs/speed.md. `samples` holds a list for each figure, one a round.
+import { firstRelease } from "./processor";
 
 export function median(values) {
   const sorted = values.toSorted((a, b) => a - b);
@@ -12,7 +13,7 @@ const met = (holds) => (holds ? "yes" : "**no**");
 const table = (head, body) =>
   [head, head.map(() => "---"), ...body].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 
-export function figures(samples, { rows, few, many }) {
+export function figures(samples, { rows, few, many, grown }) {
   const m = (key) => median(samples[key]);
   const most = (key) => Math.max(...samples[key]);
   const spread = (key) => `${s(m(key))} (${Math.min(...samples[key]).toFixed(1)}-${most(key).toFixed(1)})`;
@@ -64,6 +65,15 @@ export function figures(samples, { rows, few, many }) {
         `without them ${spread("noOpWithoutObjects")}`,
         2 * m("noOpWithoutObjects"),
       ),
+    ],
+    cpu: () =>
+      ["Survey", "Build"].map((work) => {
+        const [now, first] = [m(`now${work}Cpu`), m(`first${work}Cpu`)];
+        const times = [`${now.toFixed(2)} s`, `${firstRelease} ${first.toFixed(2)} s`, `${(first / 2).toFixed(2)} s`];
+        return [`Processor time on a node, ${work.toLowerCase()}`, ...times, met(now <= first / 2)];
+      }),
+    grown: () => [
+      timed(`No-op preview of ${grown} built nodes`, "builtMany", `${few} nodes ${spread("builtFew")}`, (grown / few) * m("builtFew")),
     ],
     scale() {
       const limit = Math.min(growth * m("fewMegabytes"), 1000);

@@ -71,6 +71,9 @@ export const vm = (host, architecture) => must("vm", host, architecture);
 export const diskless = (host, loader) => must("diskless", host, loader);
 /** What the host has written to its console since it was powered on. */
 export const consoleOf = (host) => fs.readFileSync(path.join(state, "hosts", host, "console.log"), "utf8");
+/** The folders of the cgroups that hold a host that is on. */
+export const cgroupsOf = (host) =>
+  fs.readFileSync(path.join(state, "hosts", host, "cgroups"), "utf8").trim().split("\n");
 export const netboot = (host, url) => must("netboot", host, url);
 export const disk = (host, sizeOrMove) => must("disk", host, sizeOrMove);
 

@@ -1,0 +1,65 @@
+// The processor time that Bramble takes on a server and on an agent, beside what its first release took.
+import fs from "node:fs";
+import * as lab from "../lab/client";
+import { cloneAt } from "../stories/support/clone";
+import { hostNames } from "../stories/support/hosts";
+import { agent, server } from "../stories/support/stack";
+import { alternate, hangUp, measure, onBlankHosts, say, withStack } from "./tools";
+
+export const firstRelease = "1be6bc9";
+const hosts = hostNames(2);
+
+/** What a cgroup and those beneath it have used, in seconds. */
+function usedBy(group) {
+  if (fs.existsSync(`${group}/cpuacct.usage`)) return fs.readFileSync(`${group}/cpuacct.usage`, "utf8") / 1e9;
+  return fs.readFileSync(`${group}/cpu.stat`, "utf8").match(/^usage_usec (\d+)/m)[1] / 1e6;
+}
+
+/** The topmost cgroups of k3s and of its pods. */
+const clusterGroups = (group) =>
+  fs
+    .readdirSync(group, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory())
+    .flatMap(({ name }) =>
+      /^(k3s(-agent)?\.service|kubepods(\.slice)?)$/.test(name)
+        ? [`${group}/${name}`]
+        : clusterGroups(`${group}/${name}`),
+    );
+
+/** All that the hosts have used but for k3s and its pods, in seconds a host. */
+function usedBesideCluster() {
+  const each = hosts.map((host) => {
+    const groups = lab.cgroupsOf(host);
+    const group = groups.find((path) => path.includes("cpuacct")) ?? groups[0];
+    return clusterGroups(group).reduce((rest, inner) => rest - usedBy(inner), usedBy(group));
+  });
+  return each.reduce((sum, seconds) => sum + seconds) / hosts.length;
+}
+
+async function usedDuring(stack, args) {
+  await hangUp(hosts);
+  const before = usedBesideCluster();
+  await measure(stack, args);
+  return usedBesideCluster() - before;
+}
+
+const measureVersion = (project, key, record) => () =>
+  onBlankHosts(hosts, () => {
+    const nodes = { one: server(hosts[0]), two: agent(hosts[1]) };
+    const config = { nodes, bootstrapHttp: false, serverConfig: { disable: ["traefik"] } };
+    return withStack(config, { project }, async (stack) => {
+      say(`Processor time of ${key === "now" ? "this version" : firstRelease}`);
+      record({ [`${key}BuildCpu`]: await usedDuring(stack, ["up", "--yes"]) });
+      record({ [`${key}SurveyCpu`]: await usedDuring(stack, ["preview", "--expect-no-changes"]) });
+    });
+  });
+
+export async function processorRounds(rounds, record) {
+  const clone = cloneAt(firstRelease);
+  try {
+    const versions = [measureVersion(clone.folder, "first", record), measureVersion(lab.checkout, "now", record)];
+    for (let round = 0; round < rounds; round++) await alternate(round, ...versions);
+  } finally {
+    clone.remove();
+  }
+}
