@@ -2,6 +2,7 @@ import type { local } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { Failure, outputsAreKept } from "../base/findings";
 import { refuseWindows } from "../base/platform";
+import type { Waves } from "../plan/waves";
 import { exchangeVariable } from "../render/cards/exchange";
 import { apiEndpoint, kubeconfig } from "./access";
 import type { ClusterArgs } from "./arguments";
@@ -32,14 +33,16 @@ async function bringUp(context: Context, roster: local.Command, staged: Stages) 
   const founded = await found(context, roster, early.filter((each) => !agentStages.some((stage) => stage === each)));
   const started = [founded.resource, ...early];
   const admitted = admit(context, founded, started);
-  const activateAgents = (after: pulumi.Resource[]) => activate(context, [firstAgents], staged, after, founded.clusterId);
+  const inTurn = (order: Waves, after: pulumi.Resource[]) => activate(context, order, staged, after, founded.clusterId);
 
-  // A cluster that has only just been founded needs no recovery, so its nodes go first. They must not go beside it,
-  // or it could take an agent that is just joining for one that was erased.
-  const agents = founded.isUnderWay ? activateAgents(started) : undefined;
-  const recovered = [recover(context, roster, founded, [...admitted, ...(agents ?? [])])];
-  const others = activate(context, waves, staged, recovered, founded.clusterId);
-  return { founded, activated: [...others, ...(agents ?? activateAgents(recovered))] };
+  if (founded.isUnderWay) {
+    // The servers have joined singly, so their activations only wait. `recover` has nothing to do, but must not run
+    // beside them: it could take a node that is just joining for one that was erased.
+    const activated = [...inTurn([waves.flat()], admitted), ...inTurn([firstAgents], started)];
+    return { founded, activated: [recover(context, roster, founded, activated)] };
+  }
+  const recovered = [recover(context, roster, founded, admitted)];
+  return { founded, activated: [...inTurn(waves, recovered), ...inTurn([firstAgents], recovered)] };
 }
 
 /** The order of a `pulumi up`. */
