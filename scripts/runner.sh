@@ -53,6 +53,16 @@ keep_output() {
   record_output "$1" <<<"$output"
 }
 
+# has_no_work STEP. Most of Bramble's steps begin with "CONDITION || exit 0". Asking here saves them a shell, which would
+# read the whole library. A condition that breaks is left to the step, whose output is kept.
+has_no_work() {
+  local text status=0 guard=$'source "\\$BRAMBLE_LIB"\n\n([^\n]+) \\|\\| exit 0\n'
+  IFS= read -r -d '' text <"$1" || true
+  [[ $1 == "$here"/steps/* && $text =~ $guard ]] || return 1
+  (eval "${BASH_REMATCH[1]}" || exit 77) </dev/null &>/dev/null || status=$?
+  ((status == 77))
+}
+
 run_step() {
   local name=${1##*/} status=0 limit=$STEP_SECONDS began seconds
   echo "step $name"
@@ -62,6 +72,10 @@ run_step() {
   busy_with "step $name"
   [[ $1 != "$here"/user-steps/* ]] || doing "running your step $name"
   read_settings <"$RUN/env"
+  if has_no_work "$1"; then
+    record exited "0 0"
+    return
+  fi
   # Such a step may take as long as it gets further. To `timeout`, 0 is no limit.
   if [[ $1 == "$here"/steps/* && $(<"$1") == *$'\n# Keeps its own deadline.\n'* ]]; then limit=0; fi
   # Into a file, not a pipe, which a daemon that the step leaves behind would hold open.

@@ -30,10 +30,15 @@ async function bringUp(context: Context, roster: local.Command, staged: Stages) 
   const early = activate(context, beforeFounding, staged, [...staged.values()]);
   // A founding waits for no agent.
   const agentStages = firstAgents.map(({ name }) => staged.get(name));
-  const founded = await found(context, roster, early.filter((each) => !agentStages.some((stage) => stage === each)));
+  const founded = await found(
+    context,
+    roster,
+    early.filter((each) => !agentStages.some((stage) => stage === each)),
+  );
   const started = [founded.resource, ...early];
   const admitted = admit(context, founded, started);
-  const inTurn = (order: Waves, after: pulumi.Resource[]) => activate(context, order, staged, after, founded.clusterId);
+  const inTurn = (order: Waves, after: pulumi.Resource[]) =>
+    activate(context, order, staged, after, founded.clusterId);
 
   if (founded.isUnderWay) {
     // The servers have joined singly, so their activations only wait. `recover` has nothing to do, but must not run

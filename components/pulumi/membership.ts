@@ -30,7 +30,12 @@ export function enrol(context: Context): local.Command {
   });
 }
 
-export function recover(context: Context, roster: local.Command, founded: Founding, after: pulumi.Resource[]): pulumi.Resource {
+export function recover(
+  context: Context,
+  roster: local.Command,
+  founded: Founding,
+  after: pulumi.Resource[],
+): pulumi.Resource {
   const { nodes, restore, timeouts } = context.spec;
   return operation(context, {
     verb: "recover",

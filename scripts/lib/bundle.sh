@@ -43,8 +43,11 @@ promote_staged() {
 }
 
 install_runner_unit() {
-  write_file /etc/systemd/system/k3s-bootstrap.service 644 <"$ACTIVE/root/etc/systemd/system/k3s-bootstrap.service"
-  systemctl enable --quiet k3s-bootstrap.service
+  local unit=/etc/systemd/system/k3s-bootstrap.service options=()
+  # systemd reads a new unit when it first starts it, and a reload takes a slow host seconds.
+  [[ -e $unit ]] || options=(--no-reload)
+  write_file "$unit" 644 <"$ACTIVE/root$unit"
+  systemctl enable --quiet "${options[@]}" k3s-bootstrap.service
 }
 
 # A worn card can lose what was written to it long ago. Bundles from earlier versions of Bramble have no checksums.

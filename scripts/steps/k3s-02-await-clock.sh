@@ -3,6 +3,8 @@
 # Also runs at staging.
 source "$BRAMBLE_LIB"
 
+(($(uptime_seconds) < 120)) || exit 0
+
 # It then goes on all the same, since a cluster must start offline too.
 left=$((120 - $(uptime_seconds)))
 ((left > 0)) || exit 0

@@ -3,7 +3,7 @@
 # Also runs at staging.
 source "$BRAMBLE_LIB"
 
-runs_pods || exit 0
+{ runs_pods && { [[ -e $CGROUP_REBOOT ]] || ! memory_cgroup_on; }; } || exit 0
 
 # The line with our words last among the kernel's. What follows -- is for init.
 with_memory_cgroup() {

@@ -3,5 +3,7 @@
 # Also runs at staging.
 source "$BRAMBLE_LIB"
 
+[[ -n ${EXTRA_PACKAGES:-} ]] || exit 0
+
 read -ra names <<<"${EXTRA_PACKAGES:-}"
 install_packages "${names[@]}"

@@ -3,7 +3,7 @@
 # Also runs at staging.
 source "$BRAMBLE_LIB"
 
+[[ $FIREWALL == open && -n $(active_firewall) ]] || exit 0
+
 # Staging does this on every host, so a new node is let in before it joins.
-kind=$(active_firewall)
-[[ -n $kind && $FIREWALL == open ]] || exit 0
-open_firewall "$kind"
+open_firewall "$(active_firewall)"

@@ -2,6 +2,7 @@
 # Takes back the firewall rules that Bramble added, and that the node no longer needs.
 source "$BRAMBLE_LIB"
 
+[[ $FIREWALL == open && -n $(active_firewall) ]] || exit 0
+
 kind=$(active_firewall)
-[[ -n $kind && $FIREWALL == open ]] || exit 0
 close_firewall "$kind" "$(wanted_rules "$kind")"

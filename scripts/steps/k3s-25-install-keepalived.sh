@@ -3,4 +3,6 @@
 # Also runs at staging.
 source "$BRAMBLE_LIB"
 
-if wants_vip && ! has keepalived; then install_packages keepalived; fi
+wants_vip || exit 0
+
+has keepalived || install_packages keepalived

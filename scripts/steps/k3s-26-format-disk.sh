@@ -3,7 +3,8 @@
 # Also runs at staging.
 source "$BRAMBLE_LIB"
 
-if is_pinned || [[ -z $DATA_DISK || $DATA_DISK_FORMAT != true ]]; then exit 0; fi
+[[ -n $DATA_DISK && $DATA_DISK_FORMAT == true ]] || exit 0
+if is_pinned; then exit 0; fi
 
 device=$(disk_device)
 if is_blank_device "$device"; then

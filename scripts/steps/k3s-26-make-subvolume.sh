@@ -3,7 +3,8 @@
 # Also runs at staging.
 source "$BRAMBLE_LIB"
 
-if is_pinned || [[ -z $DATA_DISK_SUBVOLUME ]]; then exit 0; fi
+[[ -n $DATA_DISK_SUBVOLUME ]] || exit 0
+if is_pinned; then exit 0; fi
 
 make_subvolume() {
   if [[ -e $DISK ]]; then

@@ -16,11 +16,16 @@ const usage = `usage: npm run bench -- [--rounds 5] [--hosts 60] [--nodes 30] [$
 function readOptions() {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { rounds: { type: "string", default: "5" }, hosts: { type: "string", default: "60" }, nodes: { type: "string", default: "30" } },
+    options: {
+      rounds: { type: "string", default: "5" },
+      hosts: { type: "string", default: "60" },
+      nodes: { type: "string", default: "30" },
+    },
   });
   const [rounds, many, grown] = [values.rounds, values.hosts, values.nodes].map(Number);
   const known = positionals.every((row) => allRows.includes(row));
-  if (!known || ![rounds, many, grown].every(Number.isInteger) || rounds < 1 || Math.min(many, grown) <= few) throw new Error(usage);
+  if (!known || ![rounds, many, grown].every(Number.isInteger) || rounds < 1 || Math.min(many, grown) <= few)
+    throw new Error(usage);
   const rows = allRows.filter((row) => positionals.length === 0 || positionals.includes(row));
   const last = hostNames(Math.max(...rows.map((row) => ({ scale: many, grown })[row] ?? 7))).at(-1);
   if (Number(last.replace("pi-", "")) > 80) throw new Error(`This needs ${last}, and the lab ends at pi-80.`);

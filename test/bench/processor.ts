@@ -14,7 +14,8 @@ const read = (file) => fs.readFileSync(file, "utf8");
 /** What a cgroup and those beneath it have used, in seconds. */
 function usedBy(group) {
   if (fs.existsSync(`${group}/cpuacct.usage`)) return read(`${group}/cpuacct.usage`) / 1e9;
-  if (fs.existsSync(`${group}/cpu.stat`)) return read(`${group}/cpu.stat`).match(/^usage_usec (\d+)/m)[1] / 1e6;
+  if (fs.existsSync(`${group}/cpu.stat`))
+    return read(`${group}/cpu.stat`).match(/^usage_usec (\d+)/m)[1] / 1e6;
   // Under cgroup v1, a container's systemd keeps no account of a service. So this adds up its processes' ticks.
   const pids = read(`${group}/cgroup.procs`).match(/\d+/g) ?? [];
   const ticks = pids.flatMap((pid) => read(`/proc/${pid}/stat`).split(") ")[1].split(" ").slice(11, 15));
@@ -26,13 +27,17 @@ const groupsNamed = (pattern, group) =>
   fs
     .readdirSync(group, { withFileTypes: true })
     .filter((entry) => entry.isDirectory())
-    .flatMap(({ name }) => (pattern.test(name) ? [`${group}/${name}`] : groupsNamed(pattern, `${group}/${name}`)));
+    .flatMap(({ name }) =>
+      pattern.test(name) ? [`${group}/${name}`] : groupsNamed(pattern, `${group}/${name}`),
+    );
 
 /** All that the hosts have used but for k3s and its pods, in seconds a host. */
 function usedBesideCluster() {
   const each = hosts.map((host) => {
     const groups = lab.cgroupsOf(host);
-    const [times, services] = ["/cpuacct/", "/systemd/"].map((tree) => groups.find((path) => path.includes(tree)) ?? groups[0]);
+    const [times, services] = ["/cpuacct/", "/systemd/"].map(
+      (tree) => groups.find((path) => path.includes(tree)) ?? groups[0],
+    );
     const cluster = [...groupsNamed(/^kubepods/, times), ...groupsNamed(/^k3s(-agent)?\.service$/, services)];
     return cluster.reduce((rest, group) => rest - usedBy(group), usedBy(times));
   });
@@ -60,7 +65,10 @@ const measureVersion = (project, key, record) => () =>
 export async function processorRounds(rounds, record) {
   const clone = cloneAt(firstRelease);
   try {
-    const versions = [measureVersion(clone.folder, "first", record), measureVersion(lab.checkout, "now", record)];
+    const versions = [
+      measureVersion(clone.folder, "first", record),
+      measureVersion(lab.checkout, "now", record),
+    ];
     for (let round = 0; round < rounds; round++) await alternate(round, ...versions);
   } finally {
     clone.remove();

@@ -69,11 +69,20 @@ export function figures(samples, { rows, few, many, grown }) {
     cpu: () =>
       ["Survey", "Build"].map((work) => {
         const [now, first] = [m(`now${work}Cpu`), m(`first${work}Cpu`)];
-        const times = [`${now.toFixed(2)} s`, `${firstRelease} ${first.toFixed(2)} s`, `${(first / 2).toFixed(2)} s`];
+        const times = [
+          `${now.toFixed(2)} s`,
+          `${firstRelease} ${first.toFixed(2)} s`,
+          `${(first / 2).toFixed(2)} s`,
+        ];
         return [`Processor time on a node, ${work.toLowerCase()}`, ...times, met(now <= first / 2)];
       }),
     grown: () => [
-      timed(`No-op preview of ${grown} built nodes`, "builtMany", `${few} nodes ${spread("builtFew")}`, (grown / few) * m("builtFew")),
+      timed(
+        `No-op preview of ${grown} built nodes`,
+        "builtMany",
+        `${few} nodes ${spread("builtFew")}`,
+        (grown / few) * m("builtFew"),
+      ),
     ],
     scale() {
       const limit = Math.min(growth * m("fewMegabytes"), 1000);

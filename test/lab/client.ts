@@ -73,7 +73,10 @@ export const diskless = (host, loader) => must("diskless", host, loader);
 export const consoleOf = (host) => fs.readFileSync(path.join(state, "hosts", host, "console.log"), "utf8");
 /** The folders of the cgroups that hold a host that is on. */
 export const cgroupsOf = (host) =>
-  fs.readFileSync(path.join(state, "hosts", host, "cgroups"), "utf8").trim().split("\n");
+  fs
+    .readFileSync(path.join(state, "hosts", host, "cgroups"), "utf8")
+    .trim()
+    .split("\n");
 export const netboot = (host, url) => must("netboot", host, url);
 export const disk = (host, sizeOrMove) => must("disk", host, sizeOrMove);
 

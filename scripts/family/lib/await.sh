@@ -15,7 +15,7 @@ start_k3s() {
 
 # await_k3s WHAT COMMAND...: waits until the service is up and COMMAND succeeds. COMMAND leaves what it lacks in `missing`.
 await_k3s() {
-  local began restarts missing
+  local began restarts missing next_look=0
   began=$(($(date +%s) - 2))
   restarts=$(service_property NRestarts)
   only_waiting
@@ -26,7 +26,11 @@ is_up_and() {
   if ! unattended && kubelet_keeps_exiting "$began"; then give_up "The kubelet keeps exiting."; fi
   missing="$(cluster_unit) has not started"
   if [[ $(service_property ActiveState) != active ]]; then
-    stop_if_hopeless
+    # Reading the journal takes a slow host longer than all the rest of a try.
+    if (($(uptime_seconds) >= next_look)); then
+      stop_if_hopeless
+      next_look=$(($(uptime_seconds) + 3))
+    fi
     return 1
   fi
   "$@"

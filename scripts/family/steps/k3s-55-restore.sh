@@ -2,6 +2,8 @@
 # With a permit to, makes this server the only member of etcd: from a snapshot, or from its own data.
 source "$BRAMBLE_LIB"
 
+[[ $(text_of "$PERMIT") == @(restore|reset) ]] || exit 0
+
 log=$RUN/reset.log
 began=$(date +%s)
 
@@ -61,7 +63,6 @@ restore() {
 }
 
 grant=$(text_of "$PERMIT")
-[[ $grant == @(restore|reset) ]] || exit 0
 rm "$PERMIT"
 systemctl stop "$(cluster_unit)"
 remove_damaged_programs

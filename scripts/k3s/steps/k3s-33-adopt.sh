@@ -2,6 +2,8 @@
 # Stops a k3s that was installed by hand, backs it up, and clears the way for Bramble's files.
 source "$BRAMBLE_LIB"
 
+[[ -n $(foreign_units) ]] || exit 0
+
 # An agent has no state of its own, and its files may hold the server token.
 back_up() {
   local backup=$DATA_DIR/before-bramble

@@ -16,7 +16,16 @@ const swapped = { ...server, mark: ["ours", "n2"] };
 const restoring = { ...bundle, LAST_RESTORE: "tuesday" };
 const activate = (more) => [
   "activate",
-  { DIGEST: "d1", CLUSTER_ID: "", GRANT: "", DRAINED: false, PARTITION: "", ERRAND_REPLY: "", ...more },
+  {
+    DIGEST: "d1",
+    CLUSTER_ID: "",
+    GRANT: "",
+    DRAINED: false,
+    UNTIL_VOTER: false,
+    PARTITION: "",
+    ERRAND_REPLY: "",
+    ...more,
+  },
 ];
 const removeN2 = ["remove-member", { LEAVING: "n2", MEMBER: "n2-0", ADDRESS: "192.0.2.12" }];
 const clean = ["clean", { KEEP_DATABASE: false, RECORD_DESTROY: false }];
