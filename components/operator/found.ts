@@ -26,6 +26,8 @@ export interface Founded {
   run: string;
   /** The stack began by restoring a cluster, which may have what the stack is about to install. */
   restored?: true;
+  /** The founder, if that run went on as soon as the founder voted in etcd. */
+  underWay?: string;
 }
 
 export async function found(
@@ -34,7 +36,7 @@ export async function found(
 ): Promise<string> {
   refuseIfAny(refusals);
   if (roster) await refuseSecondCluster(parseRoster(roster));
-  const founder = await establish(servers, leader, { restore, untilVoter });
+  const { founder, isUnderWay } = await establish(servers, leader, { restore, untilVoter });
   const { report, problem } = (await briefSurvey([founder])).get(founder.target.name) ?? {};
   const clusterId = report?.clusterId;
   if (!clusterId) {
@@ -45,37 +47,39 @@ export async function found(
     );
   }
   const restored = restoreSource(restore) ? true : undefined;
-  return JSON.stringify({ authority: clusterId, run, restored } satisfies Founded);
+  const underWay = isUnderWay ? founder.target.name : undefined;
+  return JSON.stringify({ authority: clusterId, run, restored, underWay } satisfies Founded);
 }
 
 /**
- * Returns a member of etcd. If every declared member is blank, it first founds the cluster on one of them, or restores
+ * Finds a member of etcd. If every declared member is blank, it first founds the cluster on one of them, or restores
  * the snapshot there. It asks the hosts again, since the survey may be old.
  */
 export async function establish(
   nodes: Staged[],
   preferred: string,
   { restore, clusterId, untilVoter }: { restore: Spec["restore"]; clusterId?: string; untilVoter?: boolean },
-): Promise<Staged> {
+): Promise<{ founder: Staged; isUnderWay: boolean }> {
   const peers = declaredMembers(nodes.map(({ target }) => target));
   const surveyed = await briefSurvey(nodes.filter(({ target }) => peers.includes(target)));
   const candidates = peers.map(({ name }) => ({ name, ...surveyed.get(name) }));
   const { name, permit } = decideFounding(candidates, preferred);
   const founder = nodes.find(({ target }) => target.name === name) as Staged;
-  if (!permit) return founder;
+  if (!permit) return { founder, isUnderWay: false };
 
   const source = restoreSource(restore);
   progress(source ? `restoring ${source} on ${name}` : `founding the cluster on ${name}`);
   if (restore.snapshot) await uploadSnapshot(founder.target, restore.snapshot);
   if (restore.backup) await uploadBackup(founder.target, nodes);
+  const isUnderWay = untilVoter === true && surveyed.get(name)?.report?.data === "none";
   await runSteps(founder.target, {
     digest: founder.digest,
     peers,
     clusterId,
     grant: source ? "restore" : "found",
-    untilVoter: untilVoter && surveyed.get(name)?.report?.data === "none",
+    untilVoter: isUnderWay,
   });
-  return founder;
+  return { founder, isUnderWay };
 }
 
 async function uploadSnapshot(target: Target, file: string): Promise<void> {

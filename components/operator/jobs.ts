@@ -41,7 +41,7 @@ export interface Jobs {
     refusals?: Finding[];
     untilVoter?: boolean;
   };
-  /** `servers` is empty unless this run has founded the cluster, on blank hosts. */
+  /** `servers` begins with the founder. It is empty unless this run has founded the cluster, on blank hosts. */
   admit: { servers: Pick<Staged, "target" | "digest">[]; peers: Target[]; clusterId: string };
   recover: {
     nodes: Staged[];

@@ -28,8 +28,10 @@ import { deployWorkloads } from "./workloads";
 async function bringUp(context: Context, roster: local.Command, staged: Stages) {
   const { beforeFounding, waves, firstAgents } = context.plan;
   const early = activate(context, beforeFounding, staged, [...staged.values()]);
-  // A founding waits for no agent.
-  const agentStages = firstAgents.map(({ name }) => staged.get(name));
+  // A founding waits for no blank agent. Any other may still run the cluster that its staging erases.
+  const agentStages = (context.situation?.reachable ?? [])
+    .filter((node) => firstAgents.includes(node) && !node.report.inUse)
+    .map(({ name }) => staged.get(name));
   const founded = await found(
     context,
     roster,
@@ -40,7 +42,7 @@ async function bringUp(context: Context, roster: local.Command, staged: Stages) 
   const inTurn = (order: Waves, after: pulumi.Resource[]) =>
     activate(context, order, staged, after, founded.clusterId);
 
-  if (founded.isUnderWay) {
+  if (founded.underWay) {
     // The servers have joined singly, so their activations only wait. `recover` has nothing to do, but must not run
     // beside them: it could take a node that is just joining for one that was erased.
     const activated = [...inTurn([waves.flat()], admitted), ...inTurn([firstAgents], started)];

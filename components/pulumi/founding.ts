@@ -19,8 +19,8 @@ export interface Founding {
   clusterId: pulumi.Output<string>;
   /** The stack began with a restore, or is about to. */
   restored: boolean;
-  /** This run has founded the cluster on blank hosts, and has not waited for the founder to be Ready. */
-  isUnderWay: boolean;
+  /** The founder's name, if this run has founded the cluster on blank hosts and has not waited for it to be Ready. */
+  underWay?: string;
 }
 
 /** The one resource that may found. Its inputs never change, so it runs once in the life of a stack. */
@@ -60,15 +60,16 @@ export async function found(
     refuseIfAny(refusals);
   }
   const restored = Boolean(founded ? founded.restored : restoreSource(spec.restore));
-  return { resource, clusterId: result.authority, restored, isUnderWay: untilVoter && founded?.run === run };
+  return { resource, clusterId: result.authority, restored, underWay: founded?.run === run ? founded.underWay : undefined };
 }
 
 /** Like `found`, this runs once. In any later run, a blank server joins at its own activation. */
 export function admit(context: Context, founded: Founding, after: pulumi.Resource[]): pulumi.Resource[] {
   const { spec, plan, bundleOf } = context;
   if (!distributionOf(spec).signalsVote) return after;
-  const servers = (founded.isUnderWay ? plan.waves.flat() : [])
-    .filter((node) => isServer(node) && node.name !== plan.leader.name && plan.runtimeSettings[node.name])
+  const servers = (founded.underWay ? plan.waves.flat() : [])
+    .filter((node) => isServer(node) && plan.runtimeSettings[node.name])
+    .toSorted((a, b) => Number(b.name === founded.underWay) - Number(a.name === founded.underWay))
     .map((node) => ({ target: target(context, node), digest: bundleOf(node).digest }));
   const job = founded.clusterId.apply((clusterId) => ({ servers, peers: peerTargets(context), clusterId }));
   return [operation(context, { verb: "admit", job, after, keep: ["stdin"] })];

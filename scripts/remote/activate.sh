@@ -59,6 +59,7 @@ start_until_voter() {
 
 # An earlier visit of this run has left the steps running.
 see_steps_through() {
+  require_ours
   rm "$LEFT_RUNNING"
   if systemctl is-failed --quiet k3s-bootstrap.service && [[ -s $RUN/failure ]]; then fail "$(<"$RUN/failure")"; fi
   follow_to_end

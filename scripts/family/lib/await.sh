@@ -47,7 +47,7 @@ was_refused() { (($(grep -cE "$2" <<<"$refusals") >= $1)); }
 
 # Fails at once on errors that k3s would retry for ever, instead of waiting for the deadline.
 stop_if_hopeless() {
-  local refusals
+  local refusals allowed=3
   refusals=$(journalctl "_SYSTEMD_INVOCATION_ID=$(service_property InvocationID)" --since "@$began" --output cat --quiet |
     sed -nE '/retrieve (agent )?configuration/p')
   if was_refused 2 '401 Unauthorized|not authorized'; then
@@ -63,6 +63,8 @@ stop_if_hopeless() {
     give_up "$PROGRAM cannot keep images on the filesystem of $DATA_DIR." \
       "Give the node a \`dataDisk\`, or another \`snapshotter\` in its config, and run \`pulumi up\` again."
   fi
+  # etcd turns a new member away until its last one has been connected for some seconds, and k3s then exits.
+  [[ $(attempt_in "$DATA_DIR") != join ]] || allowed=6
   # During a change of the token, a start may fail for each one that the launcher tries.
-  (($(service_property NRestarts) < restarts + 3 + $(setting "$CHANGING_TOKENS" server | wc -l))) || give_up "$PROGRAM keeps exiting."
+  (($(service_property NRestarts) < restarts + allowed + $(setting "$CHANGING_TOKENS" server | wc -l))) || give_up "$PROGRAM keeps exiting."
 }

@@ -127,7 +127,7 @@ function receive(visit, settings) {
     if (WIPE !== "true" && REPLACES !== host.mark.owner) fail("The host holds another cluster.");
     node.removeNode(visit, "erase");
   }
-  host.enrolled = settings.ENROLLED;
+  Object.assign(host, { enrolled: settings.ENROLLED, leftRunning: false });
   Object.assign(host, { mark: { owner: OWNER, name: NODE_NAME, stack: STACK }, staged: node.unpack(input) });
 }
 
@@ -165,7 +165,9 @@ async function apply(visit, settings) {
   Object.assign(host, { active: staged, applied: false, decommissioned: false });
   try {
     await node.runSteps(visit, settings);
-    host.applied = true;
+    // A simulated server is Ready as soon as it votes, but only its next activation learns that.
+    if (settings.UNTIL_VOTER === "true") host.leftRunning = true;
+    else host.applied = true;
   } catch (error) {
     const { previous } = host;
     host.permit = undefined;
@@ -183,6 +185,7 @@ async function activate(visit, settings) {
   const { staged, active } = host;
   if (staged?.digest !== settings.DIGEST) fail("The bundle on the host is not the one that this run staged.");
   host.expectedClusterId = settings.CLUSTER_ID || host.expectedClusterId;
+  if (host.leftRunning) Object.assign(host, { leftRunning: false, applied: true });
   const needs = precondition(host, settings);
   if (needs) return { needs };
   const isSame =

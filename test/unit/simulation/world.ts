@@ -201,7 +201,7 @@ export class World {
   }
 
   powerOff(host) {
-    Object.assign(host, { on: false, running: false, permit: undefined });
+    Object.assign(host, { on: false, running: false, permit: undefined, leftRunning: false });
   }
 
   powerOn(host) {
