@@ -18,7 +18,9 @@ export async function admit({ servers, peers, clusterId }: Jobs["admit"]): Promi
       // The cause may lie with an earlier server, whose steps have failed since it began to vote.
       const causes = [error.message];
       for (const { target, digest } of voters) {
-        await runSteps(target, { digest, peers, clusterId }).catch((earlier: Error) => causes.unshift(earlier.message));
+        await runSteps(target, { digest, peers, clusterId }).catch((earlier: Error) =>
+          causes.unshift(earlier.message),
+        );
       }
       throw new Failure(causes.join("\n\n"));
     }

@@ -60,7 +60,12 @@ export async function found(
     refuseIfAny(refusals);
   }
   const restored = Boolean(founded ? founded.restored : restoreSource(spec.restore));
-  return { resource, clusterId: result.authority, restored, underWay: founded?.run === run ? founded.underWay : undefined };
+  return {
+    resource,
+    clusterId: result.authority,
+    restored,
+    underWay: founded?.run === run ? founded.underWay : undefined,
+  };
 }
 
 /** Like `found`, this runs once. In any later run, a blank server joins at its own activation. */

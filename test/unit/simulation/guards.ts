@@ -94,7 +94,7 @@ export const guards = {
     breaks: /One cluster/,
   },
   "preview refuses what etcd cannot afford": {
-    edits: [["...checkQuorum(situation),", ""]],
+    edits: [["    ...checkQuorum(situation),\n", ""]],
     focus: { ...three, kinds: ["off", "configure"], when: "between" },
     breaks: /Refuse early/,
   },
@@ -115,7 +115,12 @@ export const guards = {
     breaks: /Quorum is kept: the evict/,
   },
   "preview sees a partition": {
-    edits: [["if (partitions.length === 0) return [];", "return [];"]],
+    edits: [
+      [
+        "Named[],\n): Finding[] {\n  const partitions = partitionsAmong(reachable);",
+        "Named[],\n): Finding[] {\n  const partitions = [];",
+      ],
+    ],
     focus: { ...three, kinds: ["partition", "configure"], when: "between" },
     breaks: /Refuse early/,
   },

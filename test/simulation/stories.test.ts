@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
-import { guards } from "./simulation/guards";
-import { pastFailures } from "./simulation/past-failures";
-import { loadProduct } from "./simulation/product";
-import { play, search } from "./simulation/search";
+import { pastFailures } from "../unit/simulation/past-failures";
+import { loadProduct } from "../unit/simulation/product";
+import { play, search } from "../unit/simulation/search";
 
 const seed = 20261226;
 
@@ -26,25 +25,4 @@ describe("the operator, over random edits and faults", function () {
 
   for (const [fault, story] of Object.entries(pastFailures))
     it(`keeps its promises where it once did not: ${fault}`, () => play(product, story));
-
-  for (const [guard, { edits, unguarded, focus, breaks }] of Object.entries(guards)) {
-    it(`breaks a promise without this guard: ${guard}`, async () => {
-      const { error } = await search(loadProduct(edits), {
-        seed,
-        count: 500,
-        focus,
-        unguarded,
-        breaks,
-        shrink: false,
-      });
-      assert.match(error?.message.split("\n")[0] ?? "No story broke a promise.", breaks);
-    });
-  }
-
-  it("shrinks a story to the events that matter", async () => {
-    const { edits, focus } = guards["enrol is never replaced"];
-    const kinds = [...focus.kinds, "configure", "stop", "reboot"];
-    const { story } = await search(loadProduct(edits), { seed, count: 500, focus: { ...focus, kinds } });
-    assert.deepEqual(story.events, [["replace"]]);
-  });
 });
