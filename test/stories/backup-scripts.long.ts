@@ -241,6 +241,16 @@ describe("a node's backups in a folder", function () {
       assert.deepEqual(fs.readdirSync(other.at("volumes/db")), []);
     });
 
+    it("fail once a volume that has backups can no longer be saved, and still restore it", () => {
+      other.write("volumes/db/file", "history");
+      succeeds(other.take("2026-01-05"));
+      // As where a disk that is mounted on demand has died.
+      fails(other.take("2026-01-06", {}, "filesystem_at() { echo autofs; }"), /can no longer be saved/);
+      fs.rmSync(other.at("volumes"), { recursive: true });
+      succeeds(other.restore());
+      assert.equal(fs.readFileSync(other.at("volumes/db/file"), "utf8"), "history");
+    });
+
     it("do not take what a pod writes in the place of a lost disk for the volume, until the user asks", () => {
       other.write("volumes/db/file", "written in the mount point");
       const withDisk = `mount -t tmpfs disk '${other.at("volumes/db")}'; echo history >'${other.at("volumes/db/file")}'`;

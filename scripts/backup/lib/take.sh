@@ -117,9 +117,12 @@ copy_while_stopped() {
 # require_in_place VOLUME. Where a disk has fallen off, a pod goes on in the bare mount point, and a copy of that would be
 # the next to be restored. Only the user may say that the files there are the volume now.
 require_in_place() {
-  local folder latest
+  local folder latest reason
   folder=$(field folder "$1")
   latest=$(latest_of "$folder")
+  reason=$(reason_to_skip "$folder")
+  [[ -z $reason ]] || fail "The volume $folder can no longer be saved, since $reason. Its earlier backups are kept." \
+    "Check that its disk is mounted. If it needs no backup now, give its claim the annotation bramble/backup: skip."
   if holds_data "$folder"; then
     [[ -n $(field ownDisk "$latest") ]] && ! is_on_own_disk "$folder" && ! $on_demand || return 0
     fail "The volume $folder was on a disk of its own, which is not mounted now. It was not saved, and its earlier backups are kept." \
@@ -136,7 +139,7 @@ require_in_place() {
 # An empty folder is saved once, since a pod needs it back with its owner and mode. It never replaces a copy with files.
 is_worth_saving() { holds_data "$1" || [[ -d $1 && -z $(latest_of "$1") ]]; }
 
-# Prints the node's volumes, each with the `folder` that its path leads to.
+# Prints the node's volumes, each with the `folder` that its path leads to. One that has backups is never left out quietly.
 local_volumes() {
   local declared volume folder reason
   declared=$(declared_volumes)
@@ -144,7 +147,11 @@ local_volumes() {
   while IFS= read -r volume; do
     folder=$(realpath -m "$(field path "$volume")")
     reason=$(reason_to_skip "$folder")
-    if [[ -n $reason ]]; then tell "leaving $folder out, since $reason"; else jq -c --arg folder "$folder" '. + {$folder}' <<<"$volume"; fi
+    if [[ -n $reason && -z $(latest_of "$folder") ]]; then
+      tell "leaving $folder out, since $reason"
+    else
+      jq -c --arg folder "$folder" '. + {$folder}' <<<"$volume"
+    fi
   done <<<"$declared"
 }
 
