@@ -114,9 +114,9 @@ copy_while_stopped() {
   for folder in "${!frozen[@]}"; do attempt copy_volume "$folder" "${frozen[$folder]}"; done
 }
 
-# require_in_place VOLUME. Where a disk has fallen off, a pod goes on in the bare mount point, and a copy of that would be
+# require_not_lost VOLUME. Where a disk has fallen off, a pod goes on in the bare mount point, and a copy of that would be
 # the next to be restored. Only the user may say that the files there are the volume now.
-require_in_place() {
+require_not_lost() {
   local folder latest reason
   folder=$(field folder "$1")
   latest=$(latest_of "$folder")
@@ -190,7 +190,7 @@ back_up_volumes() {
   pods=$(own_pods)
   save_list "${volumes[@]}"
   for volume in "${volumes[@]}"; do
-    attempt require_in_place "$volume"
+    attempt require_not_lost "$volume"
     if ! $attempted || ! is_worth_saving "$(field folder "$volume")"; then continue; fi
     asking=$(pods_to_stop "$volume" <<<"$pods")
     attempted=false
