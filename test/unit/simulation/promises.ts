@@ -34,7 +34,7 @@ function oneCluster(story, { before }) {
 }
 
 /**
- * docs/day-two.md gives this limit: preview asks only the listed hosts whom they reach, and a run only the listed
+ * docs/high-availability.md gives this limit: preview asks only the listed hosts whom they reach, and a run only the listed
  * servers. So nobody sees a partition between two members that are both to leave.
  */
 function hasHiddenPartition({ world, config, struck }) {

@@ -45,7 +45,7 @@ const actions = {
   export: (story) => story.run?.succeeded && story.state.commands["cluster-found"] && story.exportState(),
   import: (story) => story.backup && story.importState(),
   replace(story) {
-    // docs/day-two.md gives this limit: the refusal needs a listed host that the stack has staged.
+    // docs/destroy.md gives this limit: the refusal needs a listed host that the stack has staged.
     const isStaged = (host) => host.staged && story.config.nodes[host.name];
     return story.world.hosts.some(isStaged) && story.up({ replace: "cluster-enrol" });
   },
