@@ -73,7 +73,7 @@ export async function prepareReset(
   survivor?: Answered,
 ): Promise<Answered> {
   const members = [...inPlace, ...displaced];
-  await Promise.all((survivor ? [survivor] : members).map(({ target }) => visit(target, "check-room", {})));
+  if (!survivor) await Promise.all(members.map(({ target }) => visit(target, "check-room", {})));
   progress(`stopping ${namesOf(members)}, to reset etcd`);
   await Promise.all(
     members.map(({ target }) => visit(target, "halt-member", { SPARE: false, PARTITION: "" })),

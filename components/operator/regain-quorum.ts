@@ -68,6 +68,7 @@ async function startMembers(job: Job, answered: Answered[]): Promise<boolean> {
       survivor.target,
       toldMembers(survivor.report).filter((address) => !known.includes(address)),
     );
+    await visit(survivor.target, "check-room", {});
     for (const { target } of members.filter((member) => member !== survivor))
       await visit(target, "stop-node", {});
     if (move) await prepareReset(move, survivor);

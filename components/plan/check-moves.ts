@@ -95,7 +95,9 @@ function reportReset({ displaced, inPlace }: Move<ReachableNode>): Finding {
       : `, which leaves etcd no quorum. Every member is stopped, and etcd will be reset to the one with the newest data.`;
   return warning({
     code: "move-resets-etcd",
-    cause: `${whatMoved(displaced)}${how} A copy of that data is kept first, as a snapshot.`,
+    cause:
+      `${whatMoved(displaced)}${how} A copy of that data is kept first, as a snapshot. ` +
+      "After a power cut, it may lack the writes of the last moments.",
   });
 }
 

@@ -42,7 +42,7 @@ function checkSurvivor({ spec, reachable }: Situation, survivor: string): Findin
     warning({
       code: "etcd-reset",
       node: survivor,
-      cause: `etcd will be reset to ${survivor} alone. Writes that never reached it are lost.`,
+      cause: `etcd will be reset to ${survivor} alone. Writes that never reached its database are lost.`,
       remedy: isBehind
         ? `${newest?.name} has more writes. To keep those, name it as the survivor instead.`
         : undefined,

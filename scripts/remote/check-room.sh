@@ -1,16 +1,26 @@
 # shellcheck shell=bash
-# Fails unless this member has room for a reset of etcd: for a copy of its database, and for the two that a reset may make.
+# Fails unless this member has room for a reset of etcd.
+
+# require_free FOLDER MIB
+require_free() {
+  local free
+  free=$(($(stat -f -c '%a * %S' "$1") / 2 ** 20))
+  ((free >= $2)) || fail "A reset of etcd needs $2 MiB in $1, which has $free MiB. No member was stopped." \
+    "Make room there, and run \`pulumi up\` again."
+}
 
 require_room() {
-  local database folder wanted free
-  database=$(etcd_folder)/member/snap/db
+  local data snapshots size wanted
+  data=$(etcd_folder)
   # `read-database` says what a missing one means.
-  [[ -e $database ]] || return 0
-  folder=$(nearest_folder "$(snapshot_folder)")
-  wanted=$((3 * $(stat -c %s "$database") / 2 ** 20 + 1))
-  free=$(($(stat -f -c '%a * %S' "$folder") / 2 ** 20))
-  ((free >= wanted)) || fail "A reset of etcd needs $wanted MiB in $(snapshot_folder), which has $free MiB. No member was stopped." \
-    "Make room there, and run \`pulumi up\` again."
+  [[ -e $data/member/snap/db ]] || return 0
+  snapshots=$(nearest_folder "$(snapshot_folder)")
+  size=$(($(stat -c %s "$data/member/snap/db") / 2 ** 20 + 1))
+  # A copy to restore from, the new database, and its defragmentation. etcd also reserves two files of 64 MB for its log.
+  wanted=$((3 * size + 130))
+  if [[ $(stat -c %d "$snapshots") == "$(stat -c %d "$data")" ]]; then wanted=$((wanted + size)); fi
+  require_free "${data%/*}" "$wanted"
+  require_free "$snapshots" "$size"
 }
 
 main() {

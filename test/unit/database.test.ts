@@ -83,7 +83,10 @@ describe("the database of a stopped member of etcd", () => {
   it("needs room for its copies", () => {
     const withFree = (blocks) =>
       `stat() { if [[ $1 == -f ]]; then echo "${blocks} * 4096"; else command stat "$@"; fi; }; require_room`;
-    assert.throws(() => run(withDatabase(database), "check-room", withFree(10)), /No member was stopped/);
+    assert.throws(
+      () => run(withDatabase(database), "check-room", withFree(100 * 256)),
+      /No member was stopped/,
+    );
     run(withDatabase(database), "check-room", withFree(100000));
   });
 
@@ -111,9 +114,26 @@ describe("the database of a stopped member of etcd", () => {
     });
 
     it("is set aside once the reset has finished", () => {
-      const steps = `begin_reset; ${halfRestored}; finish_reset; abandon_reset; ${listing}; cat "$(etcd_folder)/member/snap/db"`;
+      const steps = `begin_reset; ${halfRestored}; mkdir server/db/etcd-old-1; finish_reset; abandon_reset; ${listing}; cat "$(etcd_folder)/member/snap/db"`;
       assert.equal(inLibrary(member(), steps), "etcd\netcd-set-aside-TIME\nhalf");
     });
+  });
+
+  it("keeps a server from starting beside a new etcd that has gone on without it, and only then", () => {
+    const folder = withDatabase(database);
+    const [, id] = /"id":(\d+)/.exec(run(folder, "read-database", "report_database").members[0]);
+    const member = (id, address) => `{"ID":${id},"name":"x","peerURLs":["https://${address}:2380"]}`;
+    const successorIf = (...members) =>
+      inLibrary(
+        folder,
+        `SERVERS="192.0.2.11 192.0.2.12 192.0.2.13"; own_address() { echo 192.0.2.12; }
+        members_at() { [[ $1 == 192.0.2.13 ]] && ${members.length > 0} && echo '{"members":[${members}]}'; }
+        successor || echo none`,
+      );
+    assert.equal(successorIf(member(7, "192.0.2.13")), "192.0.2.13");
+    assert.equal(successorIf(), "none");
+    assert.equal(successorIf(member(7, "192.0.2.13"), member(8, "192.0.2.12")), "none");
+    assert.equal(successorIf(member(id, "192.0.2.13")), "none");
   });
 
   it("stops the reset if it cannot be copied", () => {

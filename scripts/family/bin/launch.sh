@@ -18,6 +18,11 @@ if [[ -d $DATA_DIR/server/db/etcd/member/wal && $data != etcd ]]; then
   fail "$PROGRAM does not start: its first start, or a restore, has not finished." "Run \`pulumi up\`."
 fi
 
+if [[ $ROLE == server && $data == etcd ]] && server=$(successor); then
+  fail "$PROGRAM does not start: etcd was reset or restored without this server, and now runs at $server." \
+    "List this host in \`nodes\` and run \`pulumi up\`, which sets its data aside. Otherwise re-image it."
+fi
+
 if [[ $ROLE == server && $data == @(none|sqlite) ]] && grep -qsx found "$PERMIT" && rm "$PERMIT"; then
   founds=true
   arguments+=(${FOUNDING_FLAG:+"$FOUNDING_FLAG"})

@@ -18,6 +18,9 @@ begin_reset() {
 }
 
 finish_reset() {
+  local folder
+  # The restore has renamed a folder that held only the member's name.
+  for folder in "$DATA_DIR"/server/db/etcd-old-*; do [[ -e $folder/member ]] || rm -rf "$folder"; done
   sync -f "$DATA_DIR/server"
   rm "$DATA_DIR/$BEFORE_RESET.snapshot"
   mv -T "$DATA_DIR/$BEFORE_RESET" "$DATA_DIR/server/db/etcd-set-aside-$(date -u +%Y%m%dT%H%M%SZ)"
@@ -31,10 +34,32 @@ abandon_reset() {
   mv -T "$DATA_DIR/$BEFORE_RESET" "$DATA_DIR/server/db/etcd"
 }
 
-# As JSON. Fails if this server does not say.
-etcd_members() {
+# members_at ADDRESS [CURL_ARGUMENT...]: as JSON. Fails if that server does not say.
+members_at() {
   http_request --fail --cacert "$DATA_DIR/server/tls/server-ca.crt" \
-    --header @<(credentials server "$DATA_DIR/server/token") "$(supervisor_url 127.0.0.1)/db/info"
+    --header @<(credentials server "$DATA_DIR/server/token") "$(supervisor_url "$1")/db/info" "${@:2}"
+}
+
+etcd_members() { members_at 127.0.0.1; }
+
+member_ids() { grep -oiE '"id": ?[0-9]+' | grep -oE '[0-9]+'; }
+
+# Prints a server at which the cluster has gone on in a new etcd, without this member. That etcd cannot tell this member
+# to stop, and enough such members would serve their old data as a second cluster.
+successor() {
+  local server members own DATABASE
+  # shellcheck disable=SC2034  # for stored_members
+  DATABASE=$(etcd_folder)/member/snap/db
+  for server in ${SERVERS:-}; do
+    if [[ $server == "$(own_address)" ]] || ! members=$(members_at "$server" --max-time 3); then continue; fi
+    if grep -qxF "$(own_address)" <<<"$(peer_addresses <<<"$members")"; then return 1; fi
+    # An etcd that has only removed this member still has some of the others.
+    own=$(stored_members | member_ids) && members=$(member_ids <<<"$members") || return 1
+    ! grep -qxFf <(echo "$own") <<<"$members" || return 1
+    echo "$server"
+    return
+  done
+  return 1
 }
 
 member_answers() { http_request --fail --insecure --output /dev/null "$(supervisor_url "$1")/ping"; }

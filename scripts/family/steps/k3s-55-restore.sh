@@ -33,6 +33,7 @@ reset() {
     grep -qF 'different token' "$log" || break
     rm -f "$DATA_DIR/server/db/reset-flag"
     if [[ $grant == restore ]]; then clear_attempt </dev/null >/dev/null && begin_attempt restore; fi
+    if [[ -d $DATA_DIR/$BEFORE_RESET ]]; then rm -rf "$DATA_DIR/server/db/etcd"; fi
   done < <({ known_tokens "$(wanted_token server)" && earlier_tokens; } | likeliest_first "$1")
   return 1
 }
@@ -65,6 +66,9 @@ restore() {
 grant=$(text_of "$PERMIT")
 rm "$PERMIT"
 systemctl stop "$(cluster_unit)"
+# A reset's etcd may be a pod, which outlives a step that is stopped.
+stop_control_plane
+trap stop_control_plane EXIT
 remove_damaged_programs
 
 if [[ $grant == restore ]]; then
