@@ -20,7 +20,7 @@ spec:
     spec:
       terminationGracePeriodSeconds: 1
       containers:
-        - { name: c, image: "${image}", command: [sleep, "3600"], envFrom: [{ configMapRef: { name: ${settings} } }] }
+        - { name: c, image: "${image}", command: [busybox, sleep, "3600"], envFrom: [{ configMapRef: { name: ${settings} } }] }
 `;
 
 const configMap = (name, data) =>
