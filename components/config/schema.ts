@@ -50,7 +50,7 @@ const node = z.strictObject({
   wipe: z
     .boolean()
     .default(false)
-    .describe("Erase another cluster found on this host. Never this stack's own."),
+    .describe("Erase another cluster found on this host. This stack's own cluster is never erased."),
 });
 
 const bootstrapHttp = z.strictObject({

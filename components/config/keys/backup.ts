@@ -7,12 +7,12 @@ const count = z.int().min(0).max(10_000);
 
 const keep = z
   .strictObject({
-    last: count.optional().describe("The latest ones."),
-    hourly: count.optional().describe("The last one of each hour."),
-    daily: count.optional().describe("The last one of each day."),
-    weekly: count.optional().describe("The last one of each week."),
-    monthly: count.optional().describe("The last one of each month."),
-    yearly: count.optional().describe("The last one of each year."),
+    last: count.optional().describe("How many of the latest backups to keep."),
+    hourly: count.optional().describe("For how many hours to keep the last backup of each."),
+    daily: count.optional().describe("For how many days to keep the last backup of each."),
+    weekly: count.optional().describe("For how many weeks to keep the last backup of each."),
+    monthly: count.optional().describe("For how many months to keep the last backup of each."),
+    yearly: count.optional().describe("For how many years to keep the last backup of each."),
   })
   .refine((rules) => Object.values(rules).some(Boolean), "must keep something, as `{ daily: 7 }` does");
 
@@ -46,7 +46,7 @@ const backup = z.strictObject({
       "must be like s3:https://host/bucket/folder, sftp:user@host:/folder or /mnt/share/folder, with no password in it",
     )
     .describe(
-      "Where they go: `s3:https://host/bucket/folder`, `sftp:user@host:/folder` or a mounted folder.",
+      "Where the backups go: `s3:https://host/bucket/folder`, `sftp:user@host:/folder` or a mounted folder.",
     ),
   password: line
     .refine((text) => text === text.trim(), "must not begin or end with a space, which restic may drop")
@@ -57,8 +57,10 @@ const backup = z.strictObject({
       'must be five cron fields of numbers, such as "0 3 * * *", with a day of the month or of the week but not both',
     )
     .default("0 3 * * *")
-    .describe("When each node takes one, as cron says it, in the node's time zone."),
-  keep: keep.optional().describe("How many to keep. By default the last 3, 7 daily, 4 weekly and 6 monthly."),
+    .describe("When each node takes a backup, as cron says it, in the node's time zone."),
+  keep: keep
+    .optional()
+    .describe("How many backups to keep. By default the last 3, 7 daily, 4 weekly and 6 monthly."),
   s3: s3.optional().describe("The login for an `s3:` repository."),
   sftp: sftp.optional().describe("The login for an `sftp:` repository."),
 });

@@ -22,7 +22,10 @@ const dataDisk = z.strictObject({
     .optional()
     .describe("Mount options, such as `noatime,subvol=@k3s`. A missing btrfs subvolume is created."),
   kubelet: z.boolean().default(false).describe("Keep the kubelet's folder on the disk too."),
-  format: z.boolean().default(false).describe("Format the disk at `path` if it is blank. Never otherwise."),
+  format: z
+    .boolean()
+    .default(false)
+    .describe("Format the disk at `path` if it is blank. No other disk is ever formatted."),
 });
 
 export type DataDisk = z.output<typeof dataDisk>;

@@ -15,9 +15,13 @@ const snapshots = z.strictObject({
     .string()
     .regex(/^(@\w+( \w+)?|([\w*?,/-]+ +){4}[\w*?,/-]+)$/, 'must be a cron schedule, such as "0 */12 * * *"')
     .optional()
-    .describe("When each member of etcd takes one, as cron says it. By default twice a day."),
-  retention: z.int().min(1).optional().describe("How many scheduled ones each keeps. By default 5."),
-  s3: s3.optional().describe("Where to upload them too."),
+    .describe("When each member of etcd takes a snapshot, as cron says it. By default twice a day."),
+  retention: z
+    .int()
+    .min(1)
+    .optional()
+    .describe("How many scheduled snapshots each member keeps. By default 5."),
+  s3: s3.optional().describe("An S3 bucket to upload the snapshots to."),
 });
 
 const restore = z

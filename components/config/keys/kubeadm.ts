@@ -30,7 +30,9 @@ export const clusterKeys = {
       secretsEncryption: z
         .boolean()
         .default(false)
-        .describe("Encrypt Secrets in etcd, for good. A living cluster also needs `rotate.secretsKey`."),
+        .describe(
+          "Encrypt Secrets in etcd. This cannot be turned off again. A living cluster also needs `rotate.secretsKey`.",
+        ),
       clusterConfiguration: document.describe("More of kubeadm's v1beta4 ClusterConfiguration."),
       kubeletConfiguration: document.describe("A KubeletConfiguration, for every node."),
       kubeProxyConfiguration: document.describe("A KubeProxyConfiguration."),
@@ -41,7 +43,7 @@ export const clusterKeys = {
       ignorePreflightErrors: z
         .array(z.string().regex(/^(?!all$)[\w.-]+$/i, "must name one check; `all` would hide real faults"))
         .default([])
-        .describe("The names of those of kubeadm's checks that may fail."),
+        .describe("The names of kubeadm's preflight checks that may fail."),
     })
     .prefault({})
     .describe("With `distribution: kubeadm`."),

@@ -36,7 +36,7 @@ export const clusterKeys = {
   files: z
     .array(file)
     .default([])
-    .describe("Files for every host. What one replaces comes back when it goes."),
+    .describe("Files for every host. A file that one replaces is put back when you remove the entry."),
 };
 
 export const nodeKeys = {
