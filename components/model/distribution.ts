@@ -61,6 +61,8 @@ export interface Ingress {
   traefik?: boolean;
   /** Whether it gives a LoadBalancer Service its ports on every node. */
   serviceLb?: boolean;
+  /** The setting that turns that on, if it is off unless asked for. */
+  toGetServiceLb?: string;
   /** Whether it gives an Ingress an address, which can then be waited for. */
   givesAddress?: boolean;
   /** Whether it installs a webhook that turns every Ingress away until its pod works. */

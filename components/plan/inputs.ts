@@ -3,6 +3,7 @@ import type { Spec } from "../config/schema";
 import type { LocalFiles } from "../model/bundle";
 import { readLocalFiles } from "../render/local-files";
 import { checkWorkloads } from "../workloads/check";
+import { checkAddresses } from "../workloads/check-addresses";
 import { type Manifests, readManifests } from "../workloads/manifests";
 import { parseSpec } from "./parse";
 
@@ -28,6 +29,12 @@ export function readInputs(config: unknown, secretKeys: string[] = []): Inputs {
     spec,
     local,
     manifests,
-    findings: [...parsed.findings, ...findings, ...manifests.findings, ...workloads],
+    findings: [
+      ...parsed.findings,
+      ...findings,
+      ...manifests.findings,
+      ...workloads,
+      ...checkAddresses(spec, manifests),
+    ],
   };
 }

@@ -100,7 +100,7 @@ describe(`backups of ${member.name} to S3`, function () {
     stack = await Stack.create({
       nodes: { one: server(one), two: agent(two, { dataDisk, packages: ["btrfs-progs"] }) },
       bootstrapHttp: false,
-      serverConfig: member.withoutIngress,
+      serverConfig: { ...member.withoutIngress, ...member.withServiceLb },
       ...config,
     });
     stacks.push(stack);

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { parse } from "yaml";
 import { isServer } from "../../components/config/roles";
+import { readInputs } from "../../components/plan/inputs";
 import { nodeSettings, renderBundle } from "../../components/render/bundle";
 import { distributionOf, softwareOf } from "../../components/software";
 import { judge } from "./support/config";
@@ -41,6 +42,18 @@ describe("an RKE2 config", () => {
   it("gives a node longer to be Ready, unless it says how long", () => {
     const secondsOf = (timeouts) => rke2Spec({ timeouts }).timeouts.readySeconds;
     assert.deepEqual([secondsOf({}), secondsOf({ readySeconds: 600 })], [1500, 600]);
+  });
+
+  it("draws a warning for a LoadBalancer that nothing would give an address", () => {
+    const codesOf = (config) =>
+      readInputs({
+        ...rke2,
+        manifests: ["examples/workloads/mosquitto.yaml"],
+        secrets: { mqttPassword: "a" },
+        ...config,
+      }).findings.map(({ code }) => code);
+    assert.ok(codesOf({}).includes("no-load-balancer"));
+    assert.ok(!codesOf({ serverConfig: { "enable-servicelb": true } }).includes("no-load-balancer"));
   });
 
   it("draws a warning if only some nodes are hardened", () => {

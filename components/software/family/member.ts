@@ -41,7 +41,7 @@ export interface Member extends Pick<
 
 export interface OwnIngress extends Pick<
   ReturnType<Distribution["ingress"]>,
-  "traefik" | "serviceLb" | "givesAddress" | "webhook"
+  "traefik" | "serviceLb" | "toGetServiceLb" | "givesAddress" | "webhook"
 > {
   /** The parts that are off, without which it serves no Ingress on the nodes' port 80. */
   missing: string[];

@@ -45,6 +45,7 @@ export function ingress(spec: Spec): OwnIngress {
     traefik: controllers.includes("traefik"),
     webhook: controllers.includes("ingress-nginx"),
     serviceLb: spec.serverConfig["enable-servicelb"] === true && !spec.metallb,
+    toGetServiceLb: "serverConfig.enable-servicelb: true",
   };
 }
 

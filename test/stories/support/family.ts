@@ -17,6 +17,7 @@ export const k3s = {
   /** Parts of a `serverConfig`. */
   withoutIngress: { disable: ["traefik"] },
   withEncryption: { "secrets-encryption": true },
+  withServiceLb: {},
 };
 
 export const rke2 = {
@@ -37,6 +38,7 @@ export const rke2 = {
   kubectl: "kubectl --kubeconfig /etc/rancher/rke2/rke2.yaml",
   withoutIngress: { "ingress-controller": "none" },
   withEncryption: {},
+  withServiceLb: { "enable-servicelb": true },
 };
 
 /** The one that this run is about. */
