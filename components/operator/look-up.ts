@@ -1,9 +1,10 @@
 // Which of a stack's objects the cluster still has. It takes one visit, so that a run with nothing to do stays quick.
+import { setTimeout } from "node:timers/promises";
 import type { Target } from "../remote/target";
 import { type Live, needsBody, type Sighting } from "../workloads/drift";
 import { groupOf, identityOf, isKind, type KubeObject, valueAt } from "../workloads/objects";
 import { chartKinds, recordedObjects } from "../workloads/release-record";
-import { type Answer, ask, crdsPath, findObjects } from "./objects";
+import { type Answer, ask, crdsPath, findObjects, type Groups } from "./objects";
 
 export interface Release {
   name: string;
@@ -16,7 +17,11 @@ export interface Sightings {
   pathOf(object: KubeObject): string;
   /** The objects of a deployed release that the cluster lacks. Undefined if Helm has no record of one. */
   lostBy(release: Release): KubeObject[] | undefined;
+  /** What the API refused to answer, each as "PATH with STATUS". */
+  unanswered: string[];
 }
+
+const retries = 2;
 
 const rootOf = (apiVersion: string) => (apiVersion === "v1" ? "/api/v1" : `/apis/${apiVersion}`);
 
@@ -29,7 +34,8 @@ const usualPlural = (kind: string): string =>
         .replace(/(?<=[^aeiou])y$/, "ie")
         .replace(/(?<=s|x|ch|sh)$/, "e")}s`;
 
-function pluralsOf(objects: KubeObject[]): (object: KubeObject) => string {
+/** Gives an object's plural, if its CRD is among the objects. */
+function definedPlurals(objects: KubeObject[]): (object: KubeObject) => string | undefined {
   const defined = new Map(
     objects
       .filter((object) => isKind(object, "CustomResourceDefinition"))
@@ -38,7 +44,7 @@ function pluralsOf(objects: KubeObject[]): (object: KubeObject) => string {
         encodeURIComponent(String(valueAt(spec, ["names", "plural"]))),
       ]),
   );
-  return (object) => defined.get(`${groupOf(object)} ${object.kind}`) ?? usualPlural(object.kind);
+  return (object) => defined.get(`${groupOf(object)} ${object.kind}`);
 }
 
 const namespaceOf = (object: KubeObject) => object.metadata.namespace || "default";
@@ -56,7 +62,8 @@ export async function lookUp(
   releases: Release[],
   api = { ask, findObjects },
 ): Promise<Sightings> {
-  const pluralOf = pluralsOf(objects);
+  const definedPlural = definedPlurals(objects);
+  const pluralOf = (object: KubeObject) => definedPlural(object) ?? usualPlural(object.kind);
   const listOf = (object: KubeObject) => `${rootOf(object.apiVersion)}/${pluralOf(object)}`;
   const pathOf = (object: KubeObject) =>
     [rootOf(object.apiVersion), "namespaces", encodeURIComponent(namespaceOf(object)), pluralOf(object)]
@@ -68,11 +75,16 @@ export async function lookUp(
   const anyCustom = objects.some(
     (object) => groupOf(object).includes(".") && !(object.apiVersion in chartKinds),
   );
-  const answers = await api.ask(
-    server,
-    ["/apis", ...objects.filter(needsBody).map(pathOf), ...releases.map(recordPath)],
-    [...new Set([...objects.map(listOf), ...ofCharts, ...(anyCustom ? [crdsPath] : [])])],
-  );
+  const bodies = ["/apis", ...objects.filter(needsBody).map(pathOf), ...releases.map(recordPath)];
+  const lists = [...new Set([...objects.map(listOf), ...ofCharts, ...(anyCustom ? [crdsPath] : [])])];
+  const answers = await api.ask(server, bodies, lists);
+  const isRefused = (path: string) => !["200", "404"].includes(answers.get(path)?.status ?? "");
+  // An API that has just started refuses lists until it has filled its caches.
+  for (let retry = 0; retry < retries && [...bodies, ...lists].some(isRefused); retry++) {
+    await setTimeout(1000);
+    const again = await api.ask(server, bodies.filter(isRefused), lists.filter(isRefused));
+    for (const [path, answer] of again) answers.set(path, answer);
+  }
 
   function listed(object: KubeObject): Sighting {
     const items = itemsIn(answers.get(listOf(object)));
@@ -83,7 +95,7 @@ export async function lookUp(
   }
 
   // Where there is no such list, the kind may be unknown, served in another version, or have an unusual plural.
-  const groups = valueAt(answers.get("/apis")?.body, ["groups"]) as { name: string }[] | undefined;
+  const groups = valueAt(answers.get("/apis")?.body, ["groups"]) as Groups["groups"] | undefined;
   const crds = itemsIn(answers.get(crdsPath))?.map(({ metadata }) => metadata.name);
   const unlisted = objects.filter(
     (object) => answers.get(listOf(object))?.status === "404" && groups && crds,
@@ -91,6 +103,8 @@ export async function lookUp(
   const inKnownGroup = unlisted.filter(
     (object) => !groupOf(object) || groups?.some(({ name }) => name === groupOf(object)),
   );
+  const served = groups?.flatMap(({ versions }) => versions.map(({ groupVersion }) => groupVersion)) ?? [];
+  const isServed = ({ apiVersion }: KubeObject) => apiVersion === "v1" || served.includes(apiVersion);
   const found = await api.findObjects(server, inKnownGroup);
   const sought = new Map(
     unlisted.map((object): [string, Sighting] => {
@@ -100,13 +114,19 @@ export async function lookUp(
         inKnownGroup.includes(object)
           ? crd === `${pluralOf(object)}.${groupOf(object)}`
           : crd.replace(/^[^.]*\./, "") === groupOf(object);
-      return [identityOf(object), metadata ? { metadata } : crds?.some(mayHide) ? undefined : "absent"];
+      // So has an aggregated API whose APIService is missing, and a chart may put that back in this very run.
+      const mayBeAggregated = !isServed(object) && !definedPlural(object);
+      const isProven = !mayBeAggregated && !crds?.some(mayHide);
+      return [identityOf(object), metadata ? { metadata } : isProven ? "absent" : undefined];
     }),
   );
 
   return {
     of: (object) => listed(object) ?? sought.get(identityOf(object)),
     pathOf,
+    unanswered: [...bodies, ...lists]
+      .filter(isRefused)
+      .map((path) => `${path} with ${answers.get(path)?.status}`),
     lostBy(release) {
       const record = valueAt(itemsIn(answers.get(recordPath(release)))?.at(-1), ["data", "release"]);
       if (typeof record !== "string") return undefined;

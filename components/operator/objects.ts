@@ -6,7 +6,7 @@ import { questionSeconds, visit } from "../remote/visit";
 import type { LiveMetadata, LiveObject } from "../workloads/live";
 import { groupOf, type KubeObject } from "../workloads/objects";
 
-interface Groups {
+export interface Groups {
   groups: { name: string; versions: { groupVersion: string }[] }[];
 }
 

@@ -53,11 +53,17 @@ export async function askCluster(
   if (!preview && plan.hosts.some(({ actions }) => actions.length > 0)) await valueOf(ready);
 
   try {
-    return await firstAnswer(
+    const seen = await firstAnswer(
       servers,
       async (server) => ({ ...(await tryAgainOnFailure(() => lookUp(server, objects, releases))), server }),
       "Could not tell which of its objects the cluster has, so none that was deleted comes back.",
     );
+    if (seen.unanswered.length > 0) {
+      const heading =
+        "Some objects may not come back in this run if they were deleted, since the API answered:";
+      await pulumi.log.warn([heading, ...seen.unanswered].join("\n  "), parent);
+    }
+    return seen;
   } catch (error) {
     if (!(error instanceof Failure) || (vital && !preview)) throw error;
     await pulumi.log.warn(error.message, parent);

@@ -1,7 +1,7 @@
 // One resource stands for all large CRDs. workloads/large-crds.ts says why.
 import { local } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
-import { refuseIfAny } from "../base/findings";
+import { Failure, refuseIfAny } from "../base/findings";
 import { applyCrds, compareCrds } from "../operator/crds";
 import { digestOf, isCurrent, isInState } from "../workloads/large-crds";
 import type { KubeObject } from "../workloads/objects";
@@ -39,6 +39,14 @@ export async function deployLargeCrds(
 ): Promise<pulumi.Resource[]> {
   if (crds.length === 0) return [];
   const { name, parent } = context;
+  // If it is still a resource and is not given up below, Pulumi deletes it at the end, with all of its objects.
+  const unknown = crds.find((crd) => seen?.of(crd) === undefined);
+  if (unknown && !pulumi.runtime.isDryRun()) {
+    throw new Failure(
+      `Could not tell whether the cluster has the CRD ${unknown.metadata.name}, so the run stops before it could be deleted.`,
+      "Run `pulumi up` again.",
+    );
+  }
   // Reading an object makes Pulumi give it up without deleting it, as in a hand-over.
   const givenUp = crds.flatMap((crd) => {
     const live = seen?.of(crd);

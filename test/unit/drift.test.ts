@@ -1,9 +1,11 @@
+import * as pulumi from "@pulumi/pulumi";
 import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
 import { parse } from "yaml";
 import { lookUp } from "../../components/operator/look-up";
 import { crdsPath } from "../../components/operator/objects";
 import { withRenewal } from "../../components/pulumi/drift";
+import { deployLargeCrds } from "../../components/pulumi/large-crds";
 import { changesOf, isCurrent, isInState, isLargeCrd, marked } from "../../components/workloads/large-crds";
 import { largeCrd } from "../stories/support/crds";
 import { useFolders } from "./support/files";
@@ -16,9 +18,10 @@ const object = (kind, apiVersion = "v1", metadata = {}, spec) => ({
   metadata: { name: "a", ...metadata },
   spec,
 });
+const lampCrd = parse(largeCrd("Lamp", 2));
 const list = (...items) => ({ items: items.map((metadata) => ({ metadata })) });
 
-/** `served` has a body or a status for each path. `elsewhere` is what a search of every version finds. */
+/** `served` has a body or a status for each path, or a function that gives one. `elsewhere` is what a search of every version finds. */
 async function look(objects, served, { releases = [], elsewhere } = {}) {
   let visits = 0;
   const all = { "/apis": { groups: [] }, [crdsPath]: list(), ...served };
@@ -27,7 +30,7 @@ async function look(objects, served, { releases = [], elsewhere } = {}) {
   const seen = await lookUp({}, objects, releases, {
     async ask(_, whole, lists) {
       visits++;
-      return new Map([...whole, ...lists].map((path) => [path, answerTo(all[path])]));
+      return new Map([...whole, ...lists].map((path) => [path, answerTo(all[path]?.call?.() ?? all[path])]));
     },
     async findObjects(_, sought) {
       visits += sought.length;
@@ -42,7 +45,12 @@ async function look(objects, served, { releases = [], elsewhere } = {}) {
 
 describe("looking objects up", () => {
   const lamp = object("Lamp", "example.org/v2");
-  const group = { "/apis": { groups: [{ name: "example.org" }] } };
+  const group = {
+    "/apis": { groups: [{ name: "example.org", versions: [{ groupVersion: "example.org/v2" }] }] },
+  };
+  const otherVersion = {
+    "/apis": { groups: [{ name: "example.org", versions: [{ groupVersion: "example.org/v1" }] }] },
+  };
 
   it("takes one visit, and tells namespaces apart", async () => {
     const objects = [
@@ -63,7 +71,8 @@ describe("looking objects up", () => {
 
   const hidden = { [crdsPath]: list({ name: "lamps.example.org" }) };
   for (const [when, served, elsewhere, verdict] of [
-    ["its CRD is gone", {}, undefined, "absent"],
+    ["its group is unknown, as when an APIService is missing", {}, undefined, "unknown"],
+    ["its version is unknown, as when one APIService of two is missing", otherVersion, undefined, "unknown"],
     ["its CRD is gone, and another of its group is not", group, undefined, "absent"],
     ["only another version is served", { ...group, ...hidden }, { name: "a" }, "there"],
     ["its CRD serves no version", hidden, undefined, "unknown"],
@@ -81,6 +90,19 @@ describe("looking objects up", () => {
       assert.deepEqual((await look([lamp], served, { elsewhere })).verdicts, [verdict]));
   }
 
+  it("takes a custom object for absent if the stack's own CRD for it is gone", async () => {
+    assert.deepEqual((await look([lamp, lampCrd], {})).verdicts, ["absent", "absent"]);
+    assert.equal((await look([lamp, lampCrd], hidden)).verdicts[0], "unknown");
+  });
+
+  it("asks again for a list that is refused, and names it if it stays so", async () => {
+    const answers = [429, list({ name: "lamps.example.org" })];
+    const passing = await look([lampCrd], { [crdsPath]: () => answers.shift() });
+    assert.deepEqual([passing.verdicts, passing.unanswered], [["there"], []]);
+    const lasting = await look([lampCrd], { [crdsPath]: 500 });
+    assert.deepEqual([lasting.verdicts, lasting.unanswered], [["unknown"], [`${crdsPath} with 500`]]);
+  });
+
   it("finds what a chart has lost, but not a Job that has ended", async () => {
     const objects = [object("ConfigMap"), object("Service"), object("Secret"), object("Job", "batch/v1")];
     const manifest = objects.map((each) => `---\n${JSON.stringify(each)}\n`).join("");
@@ -97,7 +119,7 @@ describe("looking objects up", () => {
     const { lostBy, visits } = await look([], served, { releases: [web, other] });
     assert.deepEqual(
       [lostBy(web).map(({ kind }) => kind), lostBy(other), visits],
-      [["Service"], undefined, 1],
+      [["Service"], undefined, 3],
     );
   });
 });
@@ -143,6 +165,19 @@ describe("a large CRD", () => {
       "fans.example.org",
     ]);
     assert.ok(isLargeCrd(crd()));
+  });
+
+  it("stops an update that cannot tell whether Pulumi would delete it", async () => {
+    const dryRun = pulumi.runtime.isDryRun();
+    pulumi.runtime._setIsDryRun(false);
+    try {
+      for (const seen of [{ of: () => undefined }, undefined]) {
+        const deploying = deployLargeCrds({ name: "c" }, [crd()], seen, { dependsOn: [] });
+        await assert.rejects(deploying, /Could not tell whether the cluster has the CRD lamps.example.org/);
+      }
+    } finally {
+      pulumi.runtime._setIsDryRun(dryRun);
+    }
   });
 
   it("is applied again after a change to its file or its schema, and given up only if the provider had it", () => {
