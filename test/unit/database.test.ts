@@ -121,8 +121,8 @@ describe("the database of a stopped member of etcd", () => {
 
   it("keeps a server from starting beside a new etcd that has gone on without it, and only then", () => {
     const folder = withDatabase(database);
-    const [, id] = /"id":(\d+)/.exec(run(folder, "read-database", "report_database").members[0]);
-    const member = (id, address) => `{"ID":${id},"name":"x","peerURLs":["https://${address}:2380"]}`;
+    const [, id, name] = /"id":(\d+)[^}]*"name":"(pi-1-\w+)"/.exec(run(folder, "read-database", "report_database").members[0]);
+    const member = (name, address) => `{"ID":${id},"name":"${name}","peerURLs":["https://${address}:2380"]}`;
     const successorIf = (...members) =>
       inLibrary(
         folder,
@@ -130,10 +130,10 @@ describe("the database of a stopped member of etcd", () => {
         members_at() { [[ $1 == 192.0.2.13 ]] && ${members.length > 0} && echo '{"members":[${members}]}'; }
         successor || echo none`,
       );
-    assert.equal(successorIf(member(7, "192.0.2.13")), "192.0.2.13");
+    assert.equal(successorIf(member("pi-1-00000007", "192.0.2.13")), "192.0.2.13");
     assert.equal(successorIf(), "none");
-    assert.equal(successorIf(member(7, "192.0.2.13"), member(8, "192.0.2.12")), "none");
-    assert.equal(successorIf(member(id, "192.0.2.13")), "none");
+    assert.equal(successorIf(member("pi-1-00000007", "192.0.2.13"), member("pi-2-00000008", "192.0.2.12")), "none");
+    assert.equal(successorIf(member(name, "192.0.2.13")), "none");
   });
 
   it("stops the reset if it cannot be copied", () => {

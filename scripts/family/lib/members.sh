@@ -42,7 +42,8 @@ members_at() {
 
 etcd_members() { members_at 127.0.0.1; }
 
-member_ids() { grep -oiE '"id": ?[0-9]+' | grep -oE '[0-9]+'; }
+# A member gets a new name at each reset. Its id comes from its address, and may stay.
+member_names() { grep -oE '"name": ?"[^"]+' | sed 's/.*"//'; }
 
 # Prints a server at which the cluster has gone on in a new etcd, without this member. That etcd cannot tell this member
 # to stop, and enough such members would serve their old data as a second cluster.
@@ -54,8 +55,8 @@ successor() {
     if [[ $server == "$(own_address)" ]] || ! members=$(members_at "$server" --max-time 3); then continue; fi
     if grep -qxF "$(own_address)" <<<"$(peer_addresses <<<"$members")"; then return 1; fi
     # An etcd that has only removed this member still has some of the others.
-    own=$(stored_members | member_ids) && members=$(member_ids <<<"$members") || return 1
-    ! grep -qxFf <(echo "$own") <<<"$members" || return 1
+    own=$(stored_members) && members=$(member_names <<<"$members") || return 1
+    ! grep -qxFf <(member_names <<<"$own") <<<"$members" || return 1
     echo "$server"
     return
   done
