@@ -32,7 +32,10 @@ describe("three k3s servers, of which two are given up for lost", function () {
       await Promise.all([b, c].map((host) => lab.on(host)));
       for (const host of [b, c]) {
         await lab.eventually(`${host} to refuse`, async () =>
-          assert.match(await on(host, "journalctl -b -u k3s"), /etcd was reset or restored without this server/),
+          assert.match(
+            await on(host, "journalctl -b -u k3s"),
+            /etcd was reset or restored without this server/,
+          ),
         );
         assert.equal(await on(host, "ss -Hltn sport = :2379"), "");
       }

@@ -121,7 +121,9 @@ describe("the database of a stopped member of etcd", () => {
 
   it("keeps a server from starting beside a new etcd that has gone on without it, and only then", () => {
     const folder = withDatabase(database);
-    const [, id, name] = /"id":(\d+)[^}]*"name":"(pi-1-\w+)"/.exec(run(folder, "read-database", "report_database").members[0]);
+    const [, id, name] = /"id":(\d+)[^}]*"name":"(pi-1-\w+)"/.exec(
+      run(folder, "read-database", "report_database").members[0],
+    );
     const member = (name, address) => `{"ID":${id},"name":"${name}","peerURLs":["https://${address}:2380"]}`;
     const successorIf = (...members) =>
       inLibrary(
@@ -132,7 +134,10 @@ describe("the database of a stopped member of etcd", () => {
       );
     assert.equal(successorIf(member("pi-1-00000007", "192.0.2.13")), "192.0.2.13");
     assert.equal(successorIf(), "none");
-    assert.equal(successorIf(member("pi-1-00000007", "192.0.2.13"), member("pi-2-00000008", "192.0.2.12")), "none");
+    assert.equal(
+      successorIf(member("pi-1-00000007", "192.0.2.13"), member("pi-2-00000008", "192.0.2.12")),
+      "none",
+    );
     assert.equal(successorIf(member(name, "192.0.2.13")), "none");
   });
 
