@@ -13,6 +13,10 @@ const otherCiphers: [string, RegExp][] = [
   ["git-crypt", /^\0GITCRYPT\0/],
 ];
 
+/** The tool other than SOPS that has encrypted a file, if one has. */
+export const otherCipherOf = (bytes: Buffer): string | undefined =>
+  otherCiphers.find(([, start]) => start.test(bytes.toString("latin1", 0, 64)))?.[0];
+
 const encryptedWith = (tool: string) =>
   new Error(`it is encrypted with ${tool}. Decrypt it, and keep the plain file out of Git`);
 
@@ -31,7 +35,7 @@ export function readSavedText(path: string, maxBytes: number, ifLarger: string):
     throw new Error(`it is larger than ${kibibytes(maxBytes)}. ${ifLarger}`);
   }
   const bytes = readFileSync(path);
-  const [cipher] = otherCiphers.find(([, start]) => start.test(bytes.toString("latin1", 0, 64))) ?? [];
+  const cipher = otherCipherOf(bytes);
   if (cipher) throw encryptedWith(cipher);
   if (!isUtf8(bytes) || bytes.includes(0)) throw new Error("it is not UTF-8 text. Save it as UTF-8");
   return new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");

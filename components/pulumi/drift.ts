@@ -11,7 +11,7 @@ import type { Target } from "../remote/target";
 import { expires, hasFailed, strategyChange } from "../workloads/drift";
 import { annotated, type KubeObject, nameOf } from "../workloads/objects";
 import { valueOf } from "./arguments";
-import { type Prepared, serverTargets } from "./context";
+import { hostsWith, type Prepared, serverTargets } from "./context";
 
 export interface Seen extends Sightings {
   /** The server that answered. */
@@ -27,6 +27,10 @@ export interface Sought {
 
 const createdAnnotation = "bramble/created";
 const createdPath = `metadata.annotations["${createdAnnotation}"]`;
+
+const cannotAsk =
+  "No server can be asked yet which objects the cluster has, so `pulumi up` may do more than this preview shows.\n" +
+  "It will create missing objects, run failed or missing Jobs again, and upgrade a chart that has lost objects, with its hooks.";
 
 const wordsFor = (object: KubeObject) => `${object.kind} ${nameOf(object)}`;
 
@@ -49,7 +53,12 @@ export async function askCluster(
   const { plan, parent } = context;
   const preview = pulumi.runtime.isDryRun();
   const servers = serversToAsk(context);
-  if (objects.length + releases.length === 0 || servers.length === 0) return undefined;
+  if (objects.length + releases.length === 0) return undefined;
+  if (servers.length === 0) {
+    const mayHaveObjects = plan.clusterId || hostsWith(context, "restore").length > 0;
+    if (mayHaveObjects && hostsWith(context, "found").length === 0) await pulumi.log.warn(cannotAsk, parent);
+    return undefined;
+  }
   if (!preview && plan.hosts.some(({ actions }) => actions.length > 0)) await valueOf(ready);
 
   try {

@@ -4,7 +4,7 @@ import { isMap } from "../config/shape";
 import { readSavedText } from "../config/text-file";
 import { checkHeader, type Flaw, isKustomization } from "./check-object";
 import { maxFileBytes, type Parsed, parseDocuments } from "./documents";
-import { build, type Kustomization } from "./kustomize";
+import { build, checkPinned, type Kustomization } from "./kustomize";
 import { headerOf } from "./live";
 import { type Keys, type KubeObject, valueAt } from "./objects";
 import { checkGenerated, checkHidden, decryptBuilt, decryptFile, isEncrypted } from "./sops";
@@ -16,16 +16,19 @@ export interface Item {
   /** Where the user finds the value at these keys. Slow, and so only for messages. */
   placeOf(keys: Keys): string;
   decrypted?: boolean;
+  /** The value as it was before it was decrypted. */
+  encrypted?: unknown;
   /** What is wrong with the way in which it was encrypted. */
   flaws?: Flaw[];
 }
 
 /** A document, or the items of the List that it is. */
 function itemsOf(item: Item): Item[] {
-  const { value, placeOf } = item;
-  if (!isMap(value) || !/List$/.test(String(value.kind)) || !Array.isArray(value.items)) return [item];
+  const { value, placeOf, encrypted } = item;
+  if (!isMap(value) || !/List$/.test(String(value.kind)) || !Array.isArray(value.items))
+    return [encrypted ? { ...item, flaws: checkHidden(encrypted) } : item];
   return value.items.flatMap((inner, index) =>
-    itemsOf({ ...item, value: inner, placeOf: (keys) => placeOf(["items", index, ...keys]) }),
+    itemsOf({ ...item, value: inner, encrypted: valueAt(encrypted, ["items", index]), placeOf: (keys) => placeOf(["items", index, ...keys]) }),
   );
 }
 
@@ -59,7 +62,7 @@ function readFile(path: string, findings: Finding[], namesWillDo: boolean): Item
       value,
       placeOf: items[index]?.placeOf ?? (() => path),
       decrypted: true,
-      flaws: checkHidden(items[index]?.value),
+      encrypted: items[index]?.value,
     })),
   );
 }
@@ -79,13 +82,14 @@ const labelOf = (value: unknown) => `${valueAt(value, ["kind"])} ${valueAt(value
 
 function readBuilt(kustomization: Kustomization, findings: Finding[], namesWillDo: boolean): Item[] {
   const { file } = kustomization;
+  findings.push(...checkPinned(kustomization));
   const documents = parse(build(kustomization), (line) => `${file}, line ${line} of its build`, findings);
   if (documents.length === 0) findings.push(isEmpty(`The build of ${file}`));
   return documents.flatMap(({ value }) => {
     const item = { value, placeOf: () => `${file}, in ${labelOf(value)}` };
     if (!isEncrypted(value)) return [{ ...item, flaws: checkGenerated(value as KubeObject) }];
     return orAsSaved([item], namesWillDo, () => [
-      { ...item, value: decryptBuilt(value), decrypted: true, flaws: checkHidden(value) },
+      { ...item, value: decryptBuilt(value), decrypted: true, encrypted: value },
     ]);
   });
 }

@@ -1,9 +1,9 @@
-// Documents that SOPS has encrypted. The user's own `sops` decrypts them, and the plain text never touches a disk.
+// Documents that SOPS has encrypted. The user's own `sops` decrypts them, into memory. Only netboot writes the plain text to a disk.
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { isMap } from "../config/shape";
-import { isSopsText } from "../config/text-file";
+import { isSopsText, otherCipherOf } from "../config/text-file";
 import type { Flaw } from "./check-object";
 import { loadValues } from "./kubectl-yaml";
 import { isKind, type Keys, type KubeObject, valueAt, walk } from "./objects";
@@ -55,23 +55,32 @@ export const checkCiphertext = (object: KubeObject): Flaw[] =>
 
 /** Kustomize's generators copy a file as it is. */
 export function checkGenerated(object: KubeObject): Flaw[] {
-  if (!isKind(object, "Secret", "ConfigMap") || !isMap(object.data)) return [];
-  const textOf = (value: unknown) =>
-    object.kind === "Secret" ? Buffer.from(String(value), "base64").toString() : String(value);
-  const [key] =
-    Object.entries(object.data).find(
-      ([, value]) => isCiphertext(textOf(value)) || isSopsText(textOf(value)),
-    ) ?? [];
-  if (key === undefined) return [];
-  const problem = `data.${key} comes from a file that is encrypted with SOPS, and Kustomize does not decrypt. Write the ${object.kind} as a manifest, encrypt that, and list it under \`resources\``;
-  return [{ keys: ["data", key], problem }];
+  if (!isKind(object, "Secret", "ConfigMap")) return [];
+  for (const field of ["data", "binaryData"]) {
+    const encoding = object.kind === "Secret" || field === "binaryData" ? "base64" : "utf8";
+    const values = object[field];
+    for (const [key, value] of Object.entries(isMap(values) ? values : {})) {
+      const bytes = Buffer.from(String(value), encoding);
+      const tool = isCiphertext(String(bytes)) || isSopsText(String(bytes)) ? "SOPS" : otherCipherOf(bytes);
+      if (!tool) continue;
+      const remedy =
+        tool === "SOPS"
+          ? `Write the ${object.kind} as a manifest, encrypt that, and list it under \`resources\``
+          : "Decrypt or unlock the file first";
+      const problem = `${field}.${key} comes from a file that is encrypted with ${tool}, and Kustomize does not decrypt. ${remedy}`;
+      return [{ keys: [field, key], problem }];
+    }
+  }
+  return [];
 }
 
 /** The provider shows a Secret's metadata even if told not to, and Bramble's own checks read every object's. */
 export const checkHidden = (encrypted: unknown): Flaw[] =>
-  Object.entries(valueAt(encrypted, ["metadata", "annotations"]) ?? {})
-    .filter(([, value]) => isCiphertext(value))
-    .map(([key]) => ({
-      keys: ["metadata", "annotations", key],
-      problem: `the annotation ${key} is encrypted, but would show in diffs and in the state. Encrypt the file anew with --encrypted-regex '^(data|stringData)$'`,
-    }));
+  ["annotation", "label"].flatMap((word) =>
+    Object.entries(valueAt(encrypted, ["metadata", `${word}s`]) ?? {})
+      .filter(([, value]) => isCiphertext(value))
+      .map(([key]) => ({
+        keys: ["metadata", `${word}s`, key],
+        problem: `the ${word} ${key} is encrypted, but would show in diffs and in the state. Encrypt the file anew with --encrypted-regex '^(data|stringData)$'`,
+      })),
+  );

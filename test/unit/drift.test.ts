@@ -1,10 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import assert from "node:assert/strict";
+import { mock } from "node:test";
 import { gzipSync } from "node:zlib";
 import { parse } from "yaml";
 import { lookUp } from "../../components/operator/look-up";
 import { crdsPath } from "../../components/operator/objects";
-import { withRenewal } from "../../components/pulumi/drift";
+import { askCluster, withRenewal } from "../../components/pulumi/drift";
 import { deployLargeCrds } from "../../components/pulumi/large-crds";
 import { changesOf, isCurrent, isInState, isLargeCrd, marked } from "../../components/workloads/large-crds";
 import { largeCrd } from "../stories/support/crds";
@@ -122,6 +123,27 @@ describe("looking objects up", () => {
       [["Service"], undefined, 3],
     );
   });
+});
+
+describe("a preview with no server to ask", () => {
+  for (const [run, plan, kind, warns] of [
+    ["mends a server", { clusterId: "x" }, "repair", true],
+    ["restores the cluster", {}, "restore", true],
+    ["founds a cluster", {}, "found", false],
+    ["founds a cluster in place of another", { clusterId: "x" }, "found", false],
+    ["has no survey", {}, "unknown", false],
+  ]) {
+    it(`${warns ? "warns" : "does not warn"} if the run ${run}`, async () => {
+      const warn = mock.method(pulumi.log, "warn", async () => {});
+      const context = { spec: { nodes: [] }, plan: { ...plan, hosts: [{ actions: [{ kind }] }] } };
+      try {
+        await askCluster(context, { objects: [object("Job", "batch/v1")], releases: [] });
+        assert.equal(/run failed or missing Jobs/.test(warn.mock.calls[0]?.arguments[0] ?? ""), warns);
+      } finally {
+        warn.mock.restore();
+      }
+    });
+  }
 });
 
 describe("an object's renewal", () => {
