@@ -45,21 +45,24 @@ export function partsOf(kustomization: Kustomization, parts = new Set<string>())
   return parts;
 }
 
-const isRemote = (entry: string) => /^(git::|https?:\/\/|ssh:\/\/|[\w-]+@[\w.-]+[:/]|github\.com[:/])/i.test(entry);
+const isRemote = (entry: string) =>
+  /^(git::|https?:\/\/|ssh:\/\/|[\w-]+@[\w.-]+[:/]|github\.com[:/])/i.test(entry);
 
 /** Only a warning, since the URL of a release's file has no `ref` and does not change. */
 export const checkPinned = (kustomization: Kustomization): Finding[] =>
-  [kustomization, ...[...partsOf(kustomization)].flatMap((part) => kustomizationIn(part) ?? [])].flatMap((each) =>
-    entriesOf(each)
-      .filter((entry) => isRemote(entry) && !/[?&](ref|version)=[^&]/.test(entry))
-      .map((entry) =>
-        warning({
-          code: "unpinned-resource",
-          key: each.file,
-          cause: `${withoutLogins(entry).replace(/\?.*/, "")} has no \`ref\` and is fetched at every run, so a change there changes or deletes your objects.`,
-          remedy: "Add ?ref= with a tag or a commit to a repository. Download a single file, and list the copy.",
-        }),
-      ),
+  [kustomization, ...[...partsOf(kustomization)].flatMap((part) => kustomizationIn(part) ?? [])].flatMap(
+    (each) =>
+      entriesOf(each)
+        .filter((entry) => isRemote(entry) && !/[?&](ref|version)=[^&]/.test(entry))
+        .map((entry) =>
+          warning({
+            code: "unpinned-resource",
+            key: each.file,
+            cause: `${withoutLogins(entry).replace(/\?.*/, "")} has no \`ref\` and is fetched at every run, so a change there changes or deletes your objects.`,
+            remedy:
+              "Add ?ref= with a tag or a commit to a repository. Download a single file, and list the copy.",
+          }),
+        ),
   );
 
 export const build = ({ folder }: Kustomization): string =>

@@ -28,7 +28,12 @@ function itemsOf(item: Item): Item[] {
   if (!isMap(value) || !/List$/.test(String(value.kind)) || !Array.isArray(value.items))
     return [encrypted ? { ...item, flaws: checkHidden(encrypted) } : item];
   return value.items.flatMap((inner, index) =>
-    itemsOf({ ...item, value: inner, encrypted: valueAt(encrypted, ["items", index]), placeOf: (keys) => placeOf(["items", index, ...keys]) }),
+    itemsOf({
+      ...item,
+      value: inner,
+      encrypted: valueAt(encrypted, ["items", index]),
+      placeOf: (keys) => placeOf(["items", index, ...keys]),
+    }),
   );
 }
 

@@ -20,6 +20,8 @@ export function runTool(program: string, args: string[], ifMissing: string): str
   if (error) throw new Error(`\`${program}\` did not start (${code})`);
   if (status === 0) return stdout;
   // Kustomize starts its warnings with #.
-  const said = withoutLogins(stderr).split("\n").filter((line) => line.trim() && !line.startsWith("#"));
+  const said = withoutLogins(stderr)
+    .split("\n")
+    .filter((line) => line.trim() && !line.startsWith("#"));
   throw new Error([`\`${program} ${args[0]}\` failed:`, ...said].join("\n").replace(/\.$/, ""));
 }

@@ -6,7 +6,12 @@ import { textOf } from "../../components/base/findings";
 import { readManifests } from "../../components/workloads/manifests";
 import { useFolders } from "./support/files";
 
-const object = (kind, rest, metadata) => ({ apiVersion: "v1", kind, metadata: { name: "a", ...metadata }, ...rest });
+const object = (kind, rest, metadata) => ({
+  apiVersion: "v1",
+  kind,
+  metadata: { name: "a", ...metadata },
+  ...rest,
+});
 
 describe("manifests that another program reads", () => {
   const folderOf = useFolders();
@@ -15,7 +20,11 @@ describe("manifests that another program reads", () => {
   function read(files, output) {
     const fails = typeof output === "string";
     const script = `#!/bin/sh\ncat "$(dirname "$0")/output" ${fails ? ">&2; exit 1" : ""}\n`;
-    const tools = folderOf({ kubectl: script, sops: script, output: fails ? output : JSON.stringify(output) });
+    const tools = folderOf({
+      kubectl: script,
+      sops: script,
+      output: fails ? output : JSON.stringify(output),
+    });
     for (const name of ["kubectl", "sops"]) fs.chmodSync(path.join(tools, name), 0o755);
     const usual = process.env.PATH;
     process.env.PATH = `${tools}:${usual}`;
@@ -55,7 +64,10 @@ describe("manifests that another program reads", () => {
         [secret(cipher), secret("hunter2")],
         [inList(cipher, secret(cipher)), inList("List", secret("hunter2"))],
       ]) {
-        const { count, said } = read({ "a.json": JSON.stringify({ ...saved, sops: { mac: cipher } }) }, plain);
+        const { count, said } = read(
+          { "a.json": JSON.stringify({ ...saved, sops: { mac: cipher } }) },
+          plain,
+        );
         assert.match(said, /hook is encrypted, but would show/);
         assert.equal(count, 0);
       }
@@ -64,16 +76,26 @@ describe("manifests that another program reads", () => {
 
   it("warns of each remote resource that has no ref, in a base too, and shows no login", () => {
     const files = {
-      "kustomization.yaml": listing("base", "https://git.example/pinned//deploy?ref=v1", "git@git.example:a/b"),
+      "kustomization.yaml": listing(
+        "base",
+        "https://git.example/pinned//deploy?ref=v1",
+        "git@git.example:a/b",
+      ),
       "base/kustomization.yaml": listing("https://me:hunter2@git.example/a.yaml"),
     };
     const { count, said } = read(files, object("ConfigMap"));
-    assert.deepEqual(said.match(/\S+(?= has no `ref`)/g), ["git@git.example:a/b", "https://git.example/a.yaml"]);
+    assert.deepEqual(said.match(/\S+(?= has no `ref`)/g), [
+      "git@git.example:a/b",
+      "https://git.example/a.yaml",
+    ]);
     assert.equal(count, 1);
   });
 
   it("shows no login when a fetch fails", () => {
-    const { said } = read({ "kustomization.yaml": listing() }, "cannot fetch 'https://hunter2@git.example/a@b'");
+    const { said } = read(
+      { "kustomization.yaml": listing() },
+      "cannot fetch 'https://hunter2@git.example/a@b'",
+    );
     assert.match(said, /cannot fetch 'https:\/\/git.example\/a@b'/);
   });
 });
