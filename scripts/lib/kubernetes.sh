@@ -27,8 +27,11 @@ node_has_reported() {
   [[ $node == *"\"bootID\":\"$(</proc/sys/kernel/random/boot_id)\""* &&
     $node == *"\"kubeletVersion\":\"${VERSION%+*}"[+\"]* ]] || return 1
   # Both times are by this host's own clock.
-  is_since "$1" "$(first_value lastHeartbeatTime "$(condition Ready)")" ||
-    is_since "$1" "$(first_value renewTime "$(as_node "$lease")")"
+  if is_since "$1" "$(first_value lastHeartbeatTime "$(condition Ready)")"; then return; fi
+  is_since "$1" "$(first_value renewTime "$(as_node "$lease")")" || return 1
+  # A kubelet with no news only renews its lease. One that has news does that first, so it gets a moment to tell them.
+  : "${lease_seen_at:=$(uptime_seconds)}"
+  (($(uptime_seconds) >= lease_seen_at + 4))
 }
 
 # node_is CONDITION, after node_has_reported.
