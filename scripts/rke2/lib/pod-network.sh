@@ -23,5 +23,4 @@ remove_own_network() {
   remove_pod_network 'flannel|cali[-:]|CILIUM_' flannel{,-v6}.{1,4096} flannel-wg{,-v6} vxlan{,-v6}.calico \
     cilium_{vxlan,net,wg0}
   rm -rf /var/lib/cni/{networks/{cbr0,k8s-pod-network},flannel,results} /run/flannel/subnet.env
-  rm -f /etc/cni/net.d/{{10-canal,10-calico,10-flannel,05-cilium}.conflist,00-multus.conf,calico-kubeconfig}
 }

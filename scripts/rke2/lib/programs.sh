@@ -15,6 +15,8 @@ remove_tools() {
   if [[ $(readlink /usr/local/bin/kubectl) == "${DATA_DIR:-$DEFAULT_DATA_DIR}/bin/kubectl" ]]; then rm /usr/local/bin/kubectl; fi
   rm -f "${DATA_DIR:-$DEFAULT_DATA_DIR}"/{bin,force-restart}
   remove_drop_in bramble-stop.conf
+  # Not when the containers are only stopped: without its config, the node would turn NotReady after its next start.
+  rm -f /etc/cni/net.d/{{10-canal,10-calico,10-flannel,05-cilium}.conflist,00-multus.conf,calico-kubeconfig}
   # RKE2's own installer puts these in place.
   rm -f /usr/local/lib/systemd/system/rke2-{server,agent}.{service,env}
 }
