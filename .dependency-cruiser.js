@@ -48,7 +48,8 @@ module.exports = {
     ),
     forbid(
       "only-remote-and-cli-start-programs",
-      { pathNot: inLayers(["remote", "cli"]) },
+      // That one file reads manifests through the user's own kubectl and sops.
+      { pathNot: [inLayers(["remote", "cli"]), "^components/workloads/tool\\.ts$"] },
       { path: "^(node:)?child_process$" },
     ),
   ],
