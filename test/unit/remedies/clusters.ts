@@ -77,6 +77,12 @@ const withUnfitPatch = (code, facts, refusal) => ({
 
 const encrypting = { serverConfig: { "secrets-encryption": true }, rotate: { secretsKey: 1 } };
 
+const demoteInNextRun = (name) => async (story) => {
+  story.list(name, "server");
+  await succeed(story);
+  story.list(name, "agent");
+};
+
 export const clusterCases = {
   "a restore with no `backup`": afterTotalLoss(
     "restore-needs-backup",
@@ -142,13 +148,7 @@ export const clusterCases = {
     code: "stopped-server-leaves",
     cause: (story) => [story.befall("stop", "n3"), story.list("n3", "agent"), story.configure(50)],
     refusal: /Leave n3 a server for this run, which starts it, and change its role in the next/,
-    remedies: {
-      async "two runs"(story) {
-        story.list("n3", "server");
-        await succeed(story);
-        story.list("n3", "agent");
-      },
-    },
+    remedies: { "two runs": demoteInNextRun("n3") },
   },
   "a restart during a partition": {
     code: "quorum-at-risk",
@@ -321,13 +321,7 @@ export const clusterCases = {
     roles: lone,
     cause: (story) => [story.list("n1", "agent"), story.list("n2", "server")],
     refusal: /Add the new servers in one run, and change the role of the old ones in the next/,
-    remedies: {
-      async "two runs"(story) {
-        story.list("n1", "server");
-        await succeed(story);
-        story.list("n1", "agent");
-      },
-    },
+    remedies: { "two runs": demoteInNextRun("n1") },
   },
   "a server that has moved while another is off": {
     code: "server-moved",
@@ -355,13 +349,7 @@ export const clusterCases = {
     code: "moved-and-demoted",
     cause: (story) => [story.move({ n2: "192.0.2.204", n3: "192.0.2.205" }), story.list("n1", "agent")],
     refusal: /Leave n1 a server for this run, and change its role in the next/,
-    remedies: {
-      async "two runs"(story) {
-        story.list("n1", "server");
-        await succeed(story);
-        story.list("n1", "agent");
-      },
-    },
+    remedies: { "two runs": demoteInNextRun("n1") },
   },
   "the upgrade of a server that has moved": {
     code: "moved-and-upgraded",
