@@ -7,21 +7,22 @@ import { agent, server, Stack } from "./support/stack";
 const middleware =
   "{ apiVersion: traefik.io/v1alpha1, kind: Middleware, metadata: { name: small }, spec: { compress: {} } }";
 
-describe("RKE2 with Calico, behind a firewall", function () {
+describe("RKE2 with Calico, behind firewalls", function () {
   this.bail(true);
   const [a, b] = useHosts(2);
   let stack;
 
-  const servesLeader = (port) =>
-    lab.eventually(
-      `bootstrap-http on port ${port}`,
-      async () => (await fetchUrl(`http://${lab.address(a)}:${port}/k3s/k3s-leader`)).body === lab.address(a),
-      120,
-    );
+  async function servesLeader(port) {
+    for (const host of [a, b]) {
+      const url = `http://${lab.address(host)}:${port}/k3s/k3s-leader`;
+      await lab.eventually(url, async () => (await fetchUrl(url)).body === lab.address(a), 120);
+    }
+  }
 
   before(async () => {
-    await install(a, "ufw");
+    await Promise.all([install(a, "ufw"), install(b, "firewalld")]);
     await on(a, "ufw allow 22/tcp; ufw --force enable");
+    await on(b, "systemctl start firewalld");
     stack = await Stack.create({
       distribution: "rke2",
       version: rke2.version,
@@ -40,6 +41,7 @@ describe("RKE2 with Calico, behind a firewall", function () {
     assert.match(rules, /9345\/tcp +ALLOW/);
     assert.match(rules, RegExp(`4789/udp +ALLOW +${lab.address(b)}`));
     assert.doesNotMatch(rules, /8472/);
+    assert.match(await on(b, "firewall-cmd --list-rich-rules"), RegExp(`"${lab.address(a)}" port port="4789"`));
     await on(b, "test -s /etc/cni/net.d/10-calico.conflist");
     await servesLeader(30780);
   });
@@ -50,6 +52,8 @@ describe("RKE2 with Calico, behind a firewall", function () {
     await stack.up();
     await on(b, `test -s ${rke2.data}/agent/images/rke2-images-traefik.linux-amd64.tar.zst`);
     await stack.kubectl("get", "middleware", "small");
+    // A host port is forwarded to its pod. The pod network's own rules let that through, whatever ufw's policy is.
+    assert.match(await on(a, "iptables -S FORWARD"), /^-P FORWARD DROP/);
     await servesLeader(80);
   });
 

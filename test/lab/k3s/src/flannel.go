@@ -80,6 +80,7 @@ func (a *Agent) runFlannel() {
 	})
 	podRange := a.shared.ClusterIPRange.String()
 	masquerade(podRange)
+	acceptForwarded(podRange)
 	_, subnet, err := net.ParseCIDR(node.Spec.PodCIDR)
 	check(err, "flannel exited")
 	bits, _ := subnet.Mask.Size()
@@ -106,9 +107,23 @@ func (a *Agent) awaitPinnedAddress(api *Client) (pinned string) {
 }
 
 func masquerade(podRange string) {
-	rule := []string{"POSTROUTING", "-w", "-t", "nat", "-s", podRange, "!", "-d", podRange, "-m", "comment", "--comment", "flanneld masq", "-j", "MASQUERADE"}
-	if run("iptables", append([]string{"-C"}, rule...)...) != nil {
-		check(run("iptables", append([]string{"-A"}, rule...)...), "flannel exited: failed to setup masq rules")
+	appendRule("nat", "POSTROUTING", "-s", podRange, "!", "-d", podRange, "-m", "comment", "--comment", "flanneld masq", "-j", "MASQUERADE")
+}
+
+// acceptForwarded lets pods' traffic past a FORWARD chain whose policy is DROP, such as ufw's. A host port depends on
+// it: portmap only rewrites the address. flannel and Calico append such rules, and Cilium puts its own first.
+func acceptForwarded(podRange string) {
+	for _, side := range []string{"-s", "-d"} {
+		appendRule("filter", "FORWARD", side, podRange, "-m", "comment", "--comment", "flanneld forward", "-j", "ACCEPT")
+	}
+}
+
+func appendRule(table string, rule ...string) {
+	iptables := func(action string) error {
+		return run("iptables", append([]string{"-w", "-t", table, action}, rule...)...)
+	}
+	if iptables("-C") != nil {
+		check(iptables("-A"), "flannel exited: failed to set up iptables rules")
 	}
 }
 
