@@ -41,7 +41,10 @@ describe("RKE2 with Calico, behind firewalls", function () {
     assert.match(rules, /9345\/tcp +ALLOW/);
     assert.match(rules, RegExp(`4789/udp +ALLOW +${lab.address(b)}`));
     assert.doesNotMatch(rules, /8472/);
-    assert.match(await on(b, "firewall-cmd --list-rich-rules"), RegExp(`"${lab.address(a)}" port port="4789"`));
+    assert.match(
+      await on(b, "firewall-cmd --list-rich-rules"),
+      RegExp(`"${lab.address(a)}" port port="4789"`),
+    );
     await on(b, "test -s /etc/cni/net.d/10-calico.conflist");
     await servesLeader(30780);
   });
