@@ -11,17 +11,28 @@ refuse() {
 # A host that shuts down kills sudo, which is no denial.
 leave_if_killed() { (($1 <= 128)) || { echo "sudo was ended by a signal." >&2 && exit "$1"; }; }
 
+# finish STATUS WHAT_SUDO_SAID: ends as root's script did. To the SSH client, an end by a signal is a lost connection.
+finish() {
+  printf %s "${2/::root/}" >&2
+  case $1 in 129 | 137 | 143) kill "-$(($1 - 128))" $$ ;; esac
+  exit "$1"
+}
+
 become_root() {
-  local password complaint address=${SSH_CONNECTION:-}
+  local password complaint status address=${SSH_CONNECTION:-}
   IFS= read -r password
   address=${address% *}
-  local -a shell=(env "SSH_ADDRESS=${address##* }" bash -s)
+  local -a as_root=(env "SSH_ADDRESS=${address##* }")
   [[ -d /run/systemd/system ]] || refuse no-systemd ''
-  ((EUID != 0)) || exec "${shell[@]}"
+  ((EUID != 0)) || exec "${as_root[@]}" bash -s
   command -v sudo >/dev/null || refuse no-sudo ''
   # -k ignores a ticket from the user's own last sudo. That would run out, or end with a reboot, halfway through the run.
-  complaint=$(LC_ALL=C sudo -kn "${shell[@]}" </dev/null 2>&1) && exec sudo -kn "${shell[@]}"
-  leave_if_killed $?
+  # A sudo that refuses leaves the input unread. The word ::root tells that from a script that has run and failed.
+  # It is printed in two parts, because a refusal may quote the command.
+  { complaint=$(LC_ALL=C sudo -kn "${as_root[@]}" sh -c 'printf ::%s root >&2 && exec bash -s' 2>&1 >&3 3>&-); } 3>&1
+  status=$?
+  [[ $complaint != *::root* ]] || finish "$status" "$complaint"
+  leave_if_killed "$status"
   [[ $complaint != *"must have a tty"* ]] || refuse needs-terminal ''
   [[ -n $password ]] || refuse no-password "${complaint%sudo: a password is required}"
   # Tried alone first, or sudo would take the lines of the script for further attempts.
@@ -29,7 +40,7 @@ become_root() {
     leave_if_killed $?
     refuse wrong-password "$complaint"
   }
-  exec sudo -kS -p '' "${shell[@]}" < <(printf '%s\n' "$password" && exec cat)
+  exec sudo -kS -p '' "${as_root[@]}" bash -s < <(printf '%s\n' "$password" && exec cat)
 }
 
 become_root
