@@ -63,6 +63,17 @@ setting() {
   done <"$1"
 }
 
+# get_setting FILE KEY: sets `value` to the same, for a key that a file has once. Unlike $(setting), it starts no process.
+# shellcheck disable=SC2034  # for the caller
+get_setting() {
+  local line
+  value=
+  [[ -f $1 ]] || return 0
+  while IFS= read -r line || [[ -n $line ]]; do
+    [[ $line != "$2="* ]] || { value=${line#*=} && return; }
+  done <"$1"
+}
+
 # text_of FILE: nothing if there is no such file. A file that cannot be read is an error.
 text_of() { [[ ! -e $1 ]] || cat "$1"; }
 
@@ -76,8 +87,8 @@ write_output() {
   status=$?
   ((status == 0)) || return "$status"
   chmod "$2" "$temporary"
-  # Without -d, the sync of uutils flushes every filesystem.
-  sync -d "$temporary"
+  # $RUN is in memory. Without -d, the sync of uutils flushes every filesystem.
+  [[ $1 == "$RUN"/* ]] || sync -d "$temporary"
   mv -fT "$temporary" "$1"
 }
 
@@ -92,19 +103,24 @@ same_content() { [[ -f $1 && -f $2 && $(sha256sum <"$1") == "$(sha256sum <"$2")"
 # same_as FILE: whether standard input has the same content as FILE.
 same_as() { [[ $(sha256sum) == "$([[ ! -f $1 ]] || sha256sum <"$1")" ]]; }
 
-# Not $SECONDS: the clock of a host with no battery jumps when it is first set.
+# Sets `uptime`, in whole seconds. Not $SECONDS: the clock of a host with no battery jumps when it is first set.
+read_uptime() { IFS=. read -r uptime _ </proc/uptime; }
+
 uptime_seconds() {
-  local up _
-  read -r up _ </proc/uptime
-  echo "${up%.*}"
+  local uptime
+  read_uptime
+  echo "$uptime"
 }
 
 # wait_for SECONDS COMMAND...: false if COMMAND has not succeeded by then.
 wait_for() {
-  local deadline=$(($(uptime_seconds) + $1))
+  local uptime deadline
+  read_uptime
+  deadline=$((uptime + $1))
   until "${@:2}"; do
-    (($(uptime_seconds) < deadline)) || return 1
+    read_uptime
+    ((uptime < deadline)) || return 1
     # Most waits are short. A long one should not take the processor from what it waits for.
-    if (($(uptime_seconds) < deadline - $1 + 10)); then sleep 0.3; else sleep 1; fi
+    if ((uptime < deadline - $1 + 10)); then sleep 0.3; else sleep 1; fi
   done
 }

@@ -2,12 +2,13 @@
 
 # Lines of "interface address/prefix flags...".
 global_addresses() {
-  local _ interface address flags
-  ip -o "$@" address show scope global | while read -r _ interface _ address flags; do
+  local _ interface address flags lines
+  lines=$(ip -o "$@" address show scope global) || return
+  while read -r _ interface _ address flags; do
     # The floating address is never the node's own.
-    [[ ${address%/*} != "${VIP:-}" ]] || continue
+    [[ -n $address && ${address%/*} != "${VIP:-}" ]] || continue
     echo "${interface%@*} $address $flags"
-  done
+  done <<<"$lines"
 }
 
 interface_of() {
@@ -57,6 +58,11 @@ port_is_open() { timeout 3 bash -c ': <"/dev/tcp/$0/$1"' "$1" "$2" 2>/dev/null; 
 
 url_host() {
   if [[ $1 == *:* ]]; then echo "[$1]"; else echo "$1"; fi
+}
+
+# https_url ADDRESS PORT
+https_url() {
+  if [[ $1 == *:* ]]; then echo "https://[$1]:$2"; else echo "https://$1:$2"; fi
 }
 
 # The address that step 10 has settled on.

@@ -88,7 +88,7 @@ report_backup() {
     fact backupSucceeded "$(text_of "$BACKUP_STATE/succeeded")"
     fact backupDue "$(backup_due)"
     flag backupRunning backup_is_running
-    text_of "$BACKUP_STATE/failure" | facts backupFailure
+    facts backupFailure "$BACKUP_STATE/failure"
   else
     fact backupSucceeded ''
     fact backupDue ''

@@ -4,11 +4,17 @@
 # first_expiry FILE...: prints the end date of the first certificate that ends within 85 days. k3s renews within 90, so
 # a restart is sure to renew it.
 first_expiry() {
-  local file end
-  for file; do
-    [[ -f $file ]] || continue
-    # Loading the system's authorities would take openssl longer than all the rest.
-    if ! end=$(SSL_CERT_FILE=/dev/null openssl x509 -in "$file" -noout -enddate -checkend $((85 * 86400)) 2>&1); then
+  local file end now margin=$((85 * 86400))
+  local -a files=()
+  # Loading the system's authorities would take openssl longer than all the rest.
+  local -x SSL_CERT_FILE=/dev/null
+  for file; do [[ ! -f $file ]] || files+=("$file"); done
+  ((${#files[@]} > 0)) || return 0
+  # One call shows that all are good, as they mostly are. Each certificate vouches for itself, so only its dates count.
+  printf -v now '%(%s)T'
+  if openssl verify -attime $((now + margin)) -partial_chain "${files[@]/#/-trusted=}" "${files[@]}" &>/dev/null; then return; fi
+  for file in "${files[@]}"; do
+    if ! end=$(openssl x509 -in "$file" -noout -enddate -checkend "$margin" 2>&1); then
       if [[ $end =~ notAfter=([^$'\n']*) ]]; then date -u +%F -d "${BASH_REMATCH[1]}"; else echo "an unknown day, as $file cannot be read"; fi
       return
     fi

@@ -3,12 +3,16 @@
 
 # Holds the id of the boot in which a reboot was asked for.
 export CGROUP_REBOOT=$STATE/cgroup-reboot
+# Only cgroup v2 has this file.
+export CONTROLLERS=/sys/fs/cgroup/cgroup.controllers
+
+has_controller() { [[ " $(<"$CONTROLLERS") " == *" $1 "* ]]; }
 
 # /proc/cmdline cannot tell, since it may both disable and enable the cgroup. Under cgroup v2, /proc/cgroups may lack
 # the row.
 memory_cgroup_on() {
-  if [[ -f /sys/fs/cgroup/cgroup.controllers ]]; then
-    grep -qw memory /sys/fs/cgroup/cgroup.controllers
+  if [[ -f $CONTROLLERS ]]; then
+    has_controller memory
   else
     grep -qsE '^memory\s.*\s1$' /proc/cgroups
   fi
@@ -19,7 +23,7 @@ memory_cgroup_on() {
 cmdline_file() {
   local file
   for file in /boot/firmware/current/cmdline.txt /boot/firmware/cmdline.txt /boot/cmdline.txt; do
-    if grep -qs 'root=' "$file"; then
+    if [[ -f $file ]] && grep -qs 'root=' "$file"; then
       realpath "$file"
       return
     fi
@@ -28,4 +32,4 @@ cmdline_file() {
 
 rebooted_for_cgroup() { [[ -f $CGROUP_REBOOT && $(<"$CGROUP_REBOOT") != "$(</proc/sys/kernel/random/boot_id)" ]]; }
 
-survey_cgroup_version() { flag cgroupV1 test ! -f /sys/fs/cgroup/cgroup.controllers; }
+survey_cgroup_version() { flag cgroupV1 test ! -f "$CONTROLLERS"; }

@@ -2,20 +2,20 @@
 # Reading the database of a stopped member of etcd, for which a k3s host has no tool. The file is a B+ tree in bbolt's
 # format, with numbers in the host's byte order. The functions here read the file that $DATABASE names.
 
-# number_at OFFSET BYTES
-number_at() { od -An -v "-tu$2" -j "$1" -N "$2" "$DATABASE" | tr -d ' '; }
+# numbers_at OFFSET BYTES [COUNT]: prints that many numbers, or one, each with spaces in front.
+numbers_at() { od -An -v "-tu$2" -j "$1" -N $(($2 * ${3:-1})) "$DATABASE"; }
 
 # bytes_at OFFSET COUNT
 bytes_at() { dd "if=$DATABASE" "skip=$1" "count=$2" iflag=skip_bytes,count_bytes status=none; }
 
 # page_at OFFSET: prints the offset of the page whose number stands there.
-page_at() { echo $(($(number_at "$1" 8) * $(number_at 24 4))); }
+page_at() { echo $(($(numbers_at "$1" 8) * $(numbers_at 24 4))); }
 
 # tree_entries PAGE_OFFSET all|last [DEPTH]: prints "KEY_OFFSET KEY_SIZE VALUE_SIZE" for those entries below the page.
 # A page has a header of 16 bytes, and then 16 for each entry. A value follows its key.
 tree_entries() {
-  local kind count index=0 at depth=${3:-0}
-  kind=$(number_at $(($1 + 8)) 2) count=$(number_at $(($1 + 10)) 2)
+  local kind count index=0 at key key_size value_size depth=${3:-0}
+  read -r kind count <<<"$(numbers_at $(($1 + 8)) 2 2)"
   [[ $kind == [12] ]] && ((depth < 16)) || return 1
   if [[ $2 == last ]] && ((count > 0)); then index=$((count - 1)); fi
   for (( ; index < count; index++)); do
@@ -23,7 +23,9 @@ tree_entries() {
     if ((kind == 1)); then
       tree_entries "$(page_at $((at + 8)))" "$2" $((depth + 1)) || return
     else
-      echo "$((at + $(number_at $((at + 4)) 4))) $(number_at $((at + 8)) 4) $(number_at $((at + 12)) 4)"
+      read -r key key_size value_size <<<"$(numbers_at $((at + 4)) 4 3)"
+      [[ -n $value_size ]] || return 1
+      echo "$((at + key)) $key_size $value_size"
     fi
   done
 }
@@ -31,9 +33,9 @@ tree_entries() {
 # The first two pages each name a root. The one with the later transaction counts.
 root_page() {
   local second meta=0
-  [[ $(number_at 16 4) == $((0xED0CDAED)) ]] || return 1
-  second=$(number_at 24 4)
-  (($(number_at 64 8) > $(number_at $((second + 64)) 8))) || meta=$second
+  [[ $(numbers_at 16 4) == *" $((0xED0CDAED))" ]] || return 1
+  second=$(numbers_at 24 4)
+  (($(numbers_at 64 8) > $(numbers_at $((second + 64)) 8))) || meta=$second
   page_at $((meta + 32))
 }
 

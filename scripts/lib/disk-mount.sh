@@ -24,6 +24,7 @@ has_mount_unit() { [[ $(text_of "/etc/systemd/system/$(mount_unit "$1")") == "$(
 
 drift_data_disk() {
   local folder
+  [[ -e $DISK_PIN || -e $DISK_PIN.spare ]] || return 0
   if is_pinned && [[ ! -s $DISK_PIN ]]; then echo "$DISK_PIN is damaged"; fi
   for folder in $(pinned_folders); do
     has_mount_unit "$folder" || echo "$(mount_unit "$folder") was changed"

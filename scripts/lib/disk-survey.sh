@@ -1,7 +1,11 @@
 # shellcheck shell=bash
 # What the survey says of the filesystems that a node's data is on, or would be. components/features/data-disk judges it.
 
-filesystem_at() { findmnt --noheadings --output FSTYPE --target "$(nearest_folder "$1")" | tail -n 1; }
+filesystem_at() {
+  local nearest
+  find_nearest "$1"
+  mount_columns FSTYPE "$nearest"
+}
 
 # For on_disk.
 report_disk_content() {

@@ -111,7 +111,7 @@ disk_mark() { on_disk ro read_disk_mark "$1"; }
 disk_version() { setting "$DISK/$DISK_OWN/version" VERSION; }
 
 # Whether a disk that the node does not use yet comes with a node's data.
-disk_brings_data() { ! is_pinned && [[ $(disk_data) != @(none|unknown) ]]; }
+disk_brings_data() { has_disk && ! is_pinned && [[ $(disk_data) != @(none|unknown) ]]; }
 
 # For on_disk. As an uninstall does, it keeps volumes, snapshots and whatever else is there.
 erase_disk() {

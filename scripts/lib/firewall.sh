@@ -8,7 +8,7 @@
 export FIREWALL_RECORD=$STATE/firewall
 
 active_firewall() {
-  if systemctl is-active --quiet firewalld.service; then
+  if has firewalld && systemctl is-active --quiet firewalld.service; then
     echo firewalld
   elif has ufw && grep -qsiE '^ENABLED="?yes' /etc/ufw/ufw.conf; then
     echo ufw

@@ -2,7 +2,12 @@
 # What kind of machine this is, and what preflight wants to know of it.
 
 # A container's kernel, swap and clock belong to the machine that runs it.
-in_container() { systemd-detect-virt --quiet --container; }
+in_container() {
+  if [[ -z ${is_container:-} ]]; then
+    if systemd-detect-virt --quiet --container; then is_container=true; else is_container=false; fi
+  fi
+  $is_container
+}
 
 # synced, pending (a client runs, and has not set the clock yet) or none.
 time_sync_state() {
@@ -17,8 +22,6 @@ time_sync_state() {
   fi
 }
 
-os_release() { setting /etc/os-release "$1" | tr -d "\"'"; }
-
 # Lines of "protocol port program". The kernel's own sockets have no program.
 listeners() {
   local protocol address users _
@@ -29,10 +32,12 @@ listeners() {
 }
 
 survey_system() {
-  local tool
+  local tool value
   begin_lists missingTools listeners routes noDefaultRoute
-  fact system "$(os_release ID)"
-  fact systemName "$(os_release PRETTY_NAME)"
+  get_setting /etc/os-release ID
+  fact system "${value//[\"\']/}"
+  get_setting /etc/os-release PRETTY_NAME
+  fact systemName "${value//[\"\']/}"
   for tool in curl openssl ip ss flock; do has "$tool" || fact missingTools "$tool"; done
   fact timeSync "$(time_sync_state)"
   if has ss; then listeners | facts listeners; fi
@@ -40,11 +45,14 @@ survey_system() {
 }
 
 report_routes() {
-  local family everywhere=([4]=0.0.0.0/1 [6]=2000::/3) routes
+  local family everywhere=([4]=0.0.0.0/1 [6]=2000::/3) route routes
   for family in 4 6; do
     # A kernel without IPv6 has no routes to ask for.
     if [[ $family == 6 && ! -e /proc/net/if_inet6 ]]; then continue; fi
-    ip -o "-$family" route show table all type unicast | sed -E '/ table [^ ]+/d' | facts routes
+    routes=$(ip -o "-$family" route show table all type unicast)
+    while IFS= read -r route; do
+      [[ -z $route || $route == *" table "* ]] || fact routes "$route"
+    done <<<"$routes"
     routes=$(ip "-$family" route show table all type unicast match "${everywhere[family]}")
     [[ -n $routes ]] || fact noDefaultRoute "$family"
   done
@@ -57,12 +65,14 @@ has_package_manager() { has apt-get || has zypper; }
 
 # What k3s's and kubeadm's manuals ask of a machine.
 survey_machine() {
-  local controller controllers=/sys/fs/cgroup/cgroup.controllers
-  fact memory "$(sed -nE 's/^MemTotal: *([0-9]+) kB$/\1/p' /proc/meminfo)"
+  local memory _ controller
+  # The first line is MemTotal, in kB.
+  read -r _ memory _ </proc/meminfo
+  fact memory "$memory"
   fact processors "$(nproc)"
   begin_lists missingControllers
   for controller in cpu cpuset; do
-    [[ ! -f $controllers ]] || grep -qw "$controller" "$controllers" || fact missingControllers "$controller"
+    [[ ! -f $CONTROLLERS ]] || has_controller "$controller" || fact missingControllers "$controller"
   done
   flag noVxlan lacks_module vxlan
   fact iptables "$(! has iptables || iptables --version 2>&1)"
@@ -70,8 +80,11 @@ survey_machine() {
 
 # A host with no /etc/localtime keeps UTC. One that has a copy there, instead of a link, does not say its zone's name.
 time_zone() {
+  local zone
   if [[ -L /etc/localtime ]]; then
-    readlink /etc/localtime | sed -E 's|.*zoneinfo/||; s|^Etc/UTC$|UTC|'
+    zone=$(readlink /etc/localtime)
+    zone=${zone##*zoneinfo/}
+    if [[ $zone == Etc/UTC ]]; then echo UTC; else echo "$zone"; fi
   elif [[ ! -e /etc/localtime ]]; then
     echo UTC
   fi

@@ -1,12 +1,18 @@
 # shellcheck shell=bash
 # Reading the Kubernetes API with curl. It writes JSON in one line, with its keys in a fixed order.
 
-server_url() { echo "https://$(url_host "$1"):6443"; }
+server_url() { https_url "$1" 6443; }
 
 # Most callers try again and again, so curl says why it failed only to one that sets SHOW_ERRORS.
 http_request() { curl --disable --silent ${SHOW_ERRORS:+--show-error} --noproxy '*' --connect-timeout 2 --max-time 10 "$@"; }
 
-kubeconfig_server() { text_of "$1" | sed -n 's/^ *server: *"\?\([^"]*\).*/\1/p'; }
+kubeconfig_server() {
+  local line
+  [[ -e $1 ]] || return 0
+  while IFS= read -r line || [[ -n $line ]]; do
+    [[ ! $line =~ ^\ *server:\ *\"?([^\"]*) ]] || echo "${BASH_REMATCH[1]}"
+  done <"$1"
+}
 
 # first_value KEY JSON: prints the first string that KEY has in the JSON.
 first_value() { [[ ! $2 =~ \"$1\":\"([^\"]*) ]] || echo "${BASH_REMATCH[1]}"; }

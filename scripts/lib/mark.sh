@@ -3,7 +3,11 @@
 
 export MARK=$STATE/mark
 
-mark_is_damaged() { [[ -e $ACTIVE && -z $(setting "$MARK" NODE_NAME) ]]; }
+mark_is_damaged() {
+  local value
+  get_setting "$MARK" NODE_NAME
+  [[ -e $ACTIVE && -z $value ]]
+}
 
 # root_mark KEY. The active bundle names the stack and the node too, so a damaged mark does not disown the host.
 root_mark() {

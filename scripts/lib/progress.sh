@@ -27,15 +27,17 @@ await() {
 }
 
 try_and_tell() {
+  local uptime
   missing=
   if "${@:2}"; then return; fi
+  read_uptime
   if [[ -z $told_at ]]; then
     doing "waiting for $1"
-    told_at=$(uptime_seconds)
+    told_at=$uptime
   # A reason that differs only in its times and numbers is no news.
-  elif [[ -n $missing && ${missing//[0-9]/} != "$told_missing" ]] && (($(uptime_seconds) >= told_at + 15)); then
+  elif [[ -n $missing && ${missing//[0-9]/} != "$told_missing" ]] && ((uptime >= told_at + 15)); then
     report_progress waiting "waiting for $1 ($missing)"
-    told_at=$(uptime_seconds) told_missing=${missing//[0-9]/}
+    told_at=$uptime told_missing=${missing//[0-9]/}
   fi
   return 1
 }

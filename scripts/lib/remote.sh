@@ -8,11 +8,16 @@ fact() { printf '::fact %s=%s\n' "$1" "${2//$'\n'/ }"; }
 # begin_lists NAME...: reports each as a list with nothing in it, to which `fact` may add.
 begin_lists() { printf '::fact %s\n' "$@"; }
 
-# facts NAME: a list, with one value for each line of standard input.
+# facts NAME [FILE]: a list, with one value for each line of standard input, or of FILE. A missing file has no lines.
 facts() {
   local line
   begin_lists "$1"
-  while IFS= read -r line; do fact "$1" "$line"; done
+  if (($# == 1)); then
+    while IFS= read -r line; do fact "$1" "$line"; done
+  elif [[ -e $2 ]]; then
+    # shellcheck disable=SC2002  # cat fails on a file that cannot be read, which `read` would take for empty
+    cat "$2" | facts "$1"
+  fi
 }
 
 # flag NAME COMMAND...: whether COMMAND succeeds.

@@ -2,13 +2,15 @@
 # The facts that more than one visit reports.
 
 report_host() {
+  local clock
+  printf -v clock '%(%s)T'
   fact architecture "$(uname -m)"
-  fact clock "$(date +%s)"
+  fact clock "$clock"
   fact machineId "$(text_of /etc/machine-id)"
   fact sshAddress "$SSH_ADDRESS"
   global_addresses | cut -d' ' -f1,2 | facts interfaces
-  text_of "$STATE/destroyed" | facts destroyed
-  text_of "$STATE/removals" | facts removals
+  facts destroyed "$STATE/destroyed"
+  facts removals "$STATE/removals"
   fact foreignVersion "$(foreign_version)"
   flag rebootDue reboot_is_due
   flag patchDue patch_is_due
@@ -24,7 +26,7 @@ report_bundle() (
     given_digests | facts digests
     # A worn card may have lost the list. That is drift, and the next run mends it.
     [[ ! -f $ACTIVE/files ]] || listed_files restart | facts restartFiles
-    step_digests | facts stepDigests
+    [[ ! -d $ACTIVE/user-steps ]] || step_digests | facts stepDigests
     reasons=$(drift)
   fi
   if [[ -n $reasons ]]; then
@@ -49,15 +51,15 @@ report_release() {
 # is_planned SETTING. A plan that chooses a restore gives LAST_RESTORE a new value, and one that resets etcd for a move
 # gives LAST_MOVE one. Every other plan repeats the active values.
 is_planned() {
-  local planned
-  planned=$(setting "$STAGED/orders" "$1")
-  [[ -n $planned && $planned != "$(setting "$ACTIVE/orders" "$1")" ]]
+  local value
+  get_setting "$STAGED/orders" "$1"
+  [[ -n $value && $value != "$(setting "$ACTIVE/orders" "$1")" ]]
 }
 
-# report_api DATA
+# report_api DATA IS_RUNNING
 report_api() {
   local view='' problem='' serving=false quorum=false
-  if is_serving; then
+  if [[ $1 == @(etcd|server) ]] && $2 && api_works; then
     serving=true
     if [[ $ROLE != etcd ]] && ! view=$(report_view 2>&1); then
       problem="it did not list the nodes and members. $view" view=''
@@ -89,8 +91,8 @@ report_state() (
   fact bootId "$(</proc/sys/kernel/random/boot_id)"
   fact address "$(node_address)"
   load_running_settings
-  text_of "$ACTIVE/settings" | facts settings
-  text_of "$ACTIVE/orders" | facts runtimeSettings
+  facts settings "$ACTIVE/settings"
+  facts runtimeSettings "$ACTIVE/orders"
   flag applied test -e "$ACTIVE" -a -f "$STATE/applied"
   flag restorePlanned is_planned LAST_RESTORE
   flag movePlanned is_planned LAST_MOVE
@@ -106,8 +108,9 @@ report_state() (
   flag oldAddressWorks works_at_old_address "$data" "$joined"
   fact joinedMembers "$(setting "$STATE/joined" MEMBERS)"
   flag superseded test -e "$SUPERSEDED"
-  flag running cluster_running
+  if cluster_running; then running=true; else running=false; fi
+  flag running "$running"
   flag permit test -e "$PERMIT"
   flag founding is_founding
-  report_api "$data"
+  report_api "$data" "$running"
 )

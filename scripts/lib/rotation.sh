@@ -67,15 +67,19 @@ other_tokens() {
 # Whoever has stolen a server knows its earlier tokens too, even one that was never in force.
 retired_digests() {
   local token
+  [[ -s $RETIRED_TOKENS || -s $ACTIVE/earlier-tokens ]] || return 0
   while IFS= read -r token; do
     printf %s "$token" | digest
   done < <(setting "$RETIRED_TOKENS" agent && BUNDLE=$ACTIVE earlier_tokens)
 }
 
 survey_rotation() {
+  local value
   retired_digests | facts retiredTokens
-  fact keyRotatedFor "$(setting "$SECRETS_KEY_RECORD" DONE)"
-  fact keyRotatingFor "$(setting "$SECRETS_KEY_RECORD" ASKED)"
+  get_setting "$SECRETS_KEY_RECORD" DONE
+  fact keyRotatedFor "$value"
+  get_setting "$SECRETS_KEY_RECORD" ASKED
+  fact keyRotatingFor "$value"
   flag secretsArePlain secrets_are_plain
 }
 

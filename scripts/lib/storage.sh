@@ -9,15 +9,33 @@ written_folders() {
   if runs_pods; then printf '%s\n' "images $(image_folder "$DATA_DIR")" "kubelet $KUBELET_DIR"; fi
 }
 
-# The folder, or else the nearest one above it that exists.
-nearest_folder() {
-  local path=$1
-  while [[ -n $path && ! -e $path ]]; do path=${path%/*}; done
-  echo "${path:-/}"
+# find_nearest FOLDER: sets `nearest` to the folder, or else to the nearest one above it that exists.
+find_nearest() {
+  nearest=$1
+  while [[ -n $nearest && ! -e $nearest ]]; do nearest=${nearest%/*}; done
+  nearest=${nearest:-/}
 }
 
-# Prints "major:minor options source" of the mount that holds a path.
-mount_of() { findmnt --noheadings --raw --nofsroot --output MAJ:MIN,OPTIONS,SOURCE --target "$1" | tail -n 1; }
+nearest_folder() {
+  local nearest
+  find_nearest "$1"
+  echo "$nearest"
+}
+
+# mount_columns COLUMNS PATH: prints those columns of findmnt for the mount that holds the path. Of mounts that cover each
+# other, that is the last.
+mount_columns() {
+  local mounts
+  mounts=$(findmnt --noheadings --raw --nofsroot --output "$1" --target "$2") || return
+  echo "${mounts##*$'\n'}"
+}
+
+# find_mount_id PATH: sets `mount_id` to the kernel's number for the mount that holds the path. This starts no process.
+find_mount_id() {
+  local name
+  while read -r name mount_id; do [[ $name != mnt_id: ]] || return 0; done 3<"$1" </proc/self/fdinfo/3
+  return 1
+}
 
 # After an error, ext4 says ro, or since Linux 6.15 emergency_ro or shutdown.
 refuses_writes() { [[ ,$1, == *,@(ro|emergency_ro|shutdown),* ]]; }
@@ -28,7 +46,7 @@ unwritable_folder() {
   while read -r _ folder; do
     folder=$(nearest_folder "$folder")
     space=$(stat -f "$folder" 2>&1) || { echo "$space" && return; }
-    read -r _ options _ <<<"$(mount_of "$folder")"
+    options=$(mount_columns OPTIONS "$folder") || options=
     if refuses_writes "$options"; then
       echo "$folder is on a read-only file system"
       return
@@ -54,20 +72,37 @@ report_device() {
   done
 }
 
+# Takes the lines of written_folders, and fills `spaces` with the blocks and inodes of each nearest folder. It reports
+# those that it cannot measure.
+measure_spaces() {
+  local _ folder nearest line
+  local -a paths=()
+  while read -r _ folder; do
+    find_nearest "$folder"
+    paths+=("$nearest")
+  done
+  while IFS= read -r line; do
+    if [[ $line == [0-9]*:/* ]]; then spaces[${line#*:}]=${line%%:*}; else fact storageUnreadable "$line"; fi
+  done <<<"$(stat -f -c '%b %f %a %S %c %d:%n' "${paths[@]}" 2>&1)"
+}
+
 survey_storage() {
-  local purpose folder path space blocks free available size inodes free_inodes device options source access kernel_errors=
-  local -A reported=()
+  local purpose folder folders nearest mount_id blocks free available size inodes free_inodes device options source access
+  local kernel_errors=
+  local -A spaces=() mounts=() reported=()
   begin_lists storage storageErrors storageUnreadable storageCards
   # A container's kernel log is another machine's. A host without dmesg goes by its mounts and by ext4 alone.
   if has dmesg && ! in_container; then kernel_errors=$(dmesg --level=err,crit | tail -n 200); fi
+  folders=$(written_folders)
+  measure_spaces <<<"$folders"
   while read -r purpose folder; do
-    path=$(nearest_folder "$folder")
-    if ! space=$(stat -f -c '%b %f %a %S %c %d' "$path" 2>&1); then
-      fact storageUnreadable "$space"
-      continue
-    fi
-    read -r blocks free available size inodes free_inodes <<<"$space"
-    read -r device options source <<<"$(mount_of "$path")"
+    find_nearest "$folder"
+    [[ -n ${spaces[$nearest]:-} ]] || continue
+    read -r blocks free available size inodes free_inodes <<<"${spaces[$nearest]}"
+    # Most folders share a mount, and findmnt is slow on a node with many pods.
+    find_mount_id "$nearest" || mount_id=$nearest
+    : "${mounts[$mount_id]:=$(mount_columns MAJ:MIN,OPTIONS,SOURCE "$nearest")}"
+    read -r device options source <<<"${mounts[$mount_id]}"
     # A total of 0 means no limit, as for the inodes of btrfs.
     free=$((free * size / 1024)) available=$((available * size / 1024))
     ((blocks > 0)) || free=Infinity available=Infinity
@@ -76,8 +111,10 @@ survey_storage() {
     fact storage "$purpose $device $access $free $available $free_inodes $folder"
     [[ -n ${reported[$device]:-} ]] || report_device "$device" "$source"
     reported[$device]=true
-  done <<<"$(written_folders)"
-  fact releaseHeld "$([[ ! -d $(release_folder) ]] || du -sk "$(release_folder)" | cut -f1)"
+  done <<<"$folders"
+  folder=$(release_folder) size=
+  [[ ! -d $folder ]] || size=$(du -sk "$folder") || true
+  fact releaseHeld "${size%%$'\t'*}"
 }
 
 # fail_to_write FILE

@@ -4,8 +4,11 @@
 
 export USER_FILES=$STATE/files ORIGINALS=$STATE/originals
 
+# has_user_files BUNDLE
+has_user_files() { [[ -f $1/root$USER_FILES/list ]]; }
+
 # user_files BUNDLE
-user_files() { [[ ! -f $1/root$USER_FILES/list ]] || cat "$1/root$USER_FILES/list"; }
+user_files() { ! has_user_files "$1" || cat "$1/root$USER_FILES/list"; }
 
 # user_file_in_place BUNDLE MODE NAME PATH. The boot partition's filesystem keeps no modes.
 user_file_in_place() {
@@ -47,6 +50,7 @@ restore_originals() {
 
 drift_user_files() {
   local mode name path
+  has_user_files "$ACTIVE" || return 0
   user_files "$ACTIVE" | while read -r mode name path; do
     user_file_in_place "$ACTIVE" "$mode" "$name" "$path" || echo "$path was changed"
   done

@@ -12,5 +12,5 @@ main() {
   flag inUse is_in_use
   flag staged was_staged
   fact enrolled "$(text_of "$STATE/enrolled")"
-  text_of "$STATE/removals" | facts removals
+  facts removals "$STATE/removals"
 }

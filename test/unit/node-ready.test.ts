@@ -8,7 +8,7 @@ describe("a node whose kubelet has restarted, and has renewed its lease", () => 
   /** The Node has its status from before the restart, until `news` takes its place after two seconds. */
   const waitsWith = (news) =>
     hostWith({
-      "steps/k3s-70-a.sh": `VERSION=v1; touch "$RUN/started"; now=0; uptime_seconds() { echo $now; }; sleep() { now=$((now + 1)); }
+      "steps/k3s-70-a.sh": `VERSION=v1; touch "$RUN/started"; now=0; read_uptime() { uptime=$now; }; sleep() { now=$((now + 1)); }
         as_node() {
           local status='"True","lastHeartbeatTime":"2001-01-01T00:00:00Z"'
           if ((now >= 2)); then ${news}; fi

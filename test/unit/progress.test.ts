@@ -27,7 +27,7 @@ describe("what a node says while its steps run", () => {
 
   it("tells what a long wait lacks, and again only when that changes", () => {
     const host = hostWith({
-      "steps/k3s-10-a.sh": `now=0; uptime_seconds() { echo $now; }; sleep() { now=$((now + 10)); }
+      "steps/k3s-10-a.sh": `now=0; read_uptime() { uptime=$now; }; sleep() { now=$((now + 10)); }
         is_done() { if ((now < 60)); then missing="no answer at $now"; else missing="no vote"; fi; false; }
         ! await etcd 120 is_done`,
     });

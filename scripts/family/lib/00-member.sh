@@ -27,7 +27,7 @@
 
 export BINARY=/usr/local/bin/$PROGRAM
 
-supervisor_url() { echo "https://$(url_host "$1"):$JOIN_PORT"; }
+supervisor_url() { https_url "$1" "$JOIN_PORT"; }
 
 release_checksums() { echo "sha256sum-$(release_architecture).txt"; }
 

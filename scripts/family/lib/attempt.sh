@@ -21,6 +21,7 @@ has_saved_keys() {
 
 # has_unfinished_etcd FOLDER: whether its etcd data, if it has any, has never been a whole cluster's.
 has_unfinished_etcd() {
+  [[ -e $1/$ATTEMPT ]] || return 1
   case $(attempt_in "$1") in
     found) ! has_saved_keys "$1" ;;
     restore) true ;;
@@ -33,14 +34,18 @@ has_unfinished_etcd() {
 # telling how far it got, and the move does not count as unfinished.
 is_half_migrated() {
   local file=$1/server/db/state.db
-  [[ $(attempt_in "$1") == migrate && -d $1/server/db/etcd/member/wal ]] || return 1
+  [[ -d $1/server/db/etcd/member/wal && $(attempt_in "$1") == migrate ]] || return 1
   if [[ -e $file ]]; then [[ ! -e $file.migrated ]]; else [[ -e $file.migrated ]] && ! has_saved_keys "$1"; fi
 }
 
 # Whether this host has begun to found the cluster, and no run has seen its API work yet.
 is_founding() {
-  [[ $(attempt_in "${DATA_DIR:-$DEFAULT_DATA_DIR}") == @(found|migrate) ||
-  $(attempt_in "$(setting "$ACTIVE/settings" DATA_DIR)") == @(found|migrate) ]]
+  local folder value
+  get_setting "$ACTIVE/settings" DATA_DIR
+  for folder in "${DATA_DIR:-$DEFAULT_DATA_DIR}" "$value"; do
+    if [[ -e $folder/$ATTEMPT && $(attempt_in "$folder") == @(found|migrate) ]]; then return; fi
+  done
+  return 1
 }
 
 # begin_attempt KIND: records the attempt, if the host is blank or is about to move from SQLite to etcd.

@@ -28,7 +28,7 @@ folder_ca_digest() {
 
 # of_node_data FUNCTION: calls FUNCTION with the node's data folder, which may be on a disk that is not mounted yet.
 of_node_data() {
-  if [[ $(root_data) == none && $(disk_data) != @(none|unknown) ]]; then on_disk ro in_disk "$1"; else "$1" "$DATA_DIR"; fi
+  if has_disk && [[ $(root_data) == none && $(disk_data) != @(none|unknown) ]]; then on_disk ro in_disk "$1"; else "$1" "$DATA_DIR"; fi
 }
 
 cluster_id() { of_node_data folder_cluster_id; }

@@ -44,9 +44,11 @@ folder_data() {
 
 # As folder_data, for the folders that are mounted now.
 root_data() {
-  local folder data
-  for folder in "${DATA_DIR:-}" "$(setting "$ACTIVE/settings" DATA_DIR)" "$DEFAULT_DATA_DIR"; do
-    data=$(folder_data "${folder:-$DEFAULT_DATA_DIR}")
+  local folder value data=none
+  get_setting "$ACTIVE/settings" DATA_DIR
+  for folder in "${DATA_DIR:-}" "$value" "$DEFAULT_DATA_DIR"; do
+    folder=${folder:-$DEFAULT_DATA_DIR}
+    [[ ! -d $folder ]] || data=$(folder_data "$folder")
     [[ $data == none ]] || break
   done
   echo "$data"

@@ -10,11 +10,12 @@ other_unit() {
 }
 
 drift_other_unit() {
-  local unit
+  local unit shown
   unit=$(other_unit)
-  if is_enabled "$unit"; then
+  shown=$(systemctl show -p LoadState -p ActiveState "$unit") || true
+  if [[ $shown != *LoadState=not-found* ]] && is_enabled "$unit"; then
     echo "$unit is enabled, although this node's role is $ROLE"
-  elif [[ $(systemctl show -p ActiveState --value "$unit") == activ* ]]; then
+  elif [[ $shown == *ActiveState=activ* ]]; then
     echo "$unit runs, although this node's role is $ROLE"
   fi
 }

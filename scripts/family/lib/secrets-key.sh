@@ -26,7 +26,10 @@ ensure_encryption_config() {
   mv "$folder/placeholder" "$folder/encryption-config.json"
 }
 
-secrets_are_plain() { placeholder_config | same_as "$DATA_DIR/server/cred/encryption-config.json"; }
+secrets_are_plain() {
+  local config=$DATA_DIR/server/cred/encryption-config.json
+  [[ -f $config ]] && placeholder_config | same_as "$config"
+}
 
 # cannot_read_secrets DATABASE: whether it has Secrets under a key of k3s's, while this server is told not to encrypt.
 cannot_read_secrets() { [[ ${SECRETS_ENCRYPTED:-} == false ]] && grep -qaE 'k8s:enc:(aescbc:v1:aescbckey|secretbox:v1:secretboxkey)' "$1"; }

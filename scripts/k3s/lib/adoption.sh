@@ -11,7 +11,7 @@ foreign_units() {
   for unit in "${stopped[@]}"; do echo "$unit"; done
 }
 
-is_foreign_installation() { [[ -n $(foreign_units) && -x $K3S ]] && ! is_installed_by_bramble; }
+is_foreign_installation() { ! is_installed_by_bramble && [[ -x $K3S && -n $(foreign_units) ]]; }
 
 foreign_version() { ! is_foreign_installation || "$K3S" --version | sed -n '1s/^k3s version \([^ ]*\).*/\1/p'; }
 

@@ -1,8 +1,11 @@
 # shellcheck shell=bash
 # The files of a k3s release that this host needs.
 
+# Asked for once, since a survey needs it many times. The steps get it from the runner.
+export BRAMBLE_MACHINE=${BRAMBLE_MACHINE:-$(uname -m)}
+
 release_architecture() {
-  case $(uname -m) in
+  case $BRAMBLE_MACHINE in
     x86_64) echo amd64 ;;
     aarch64 | arm64) echo arm64 ;;
     armv7* | armv8l) echo arm ;;
@@ -25,4 +28,8 @@ unpack_release() { :; }
 images_to_download() { :; }
 
 # In order of preference.
-release_images() { printf '%s\n' "k3s-airgap-images-$(release_architecture)".tar{.zst,.gz,}; }
+release_images() {
+  local name
+  name=k3s-airgap-images-$(release_architecture)
+  printf '%s\n' "$name".tar{.zst,.gz,}
+}
