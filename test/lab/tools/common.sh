@@ -90,7 +90,8 @@ architecture() {
 }
 
 # quick_go GO_FOLDER VERB MODULE_FOLDER ARG...: compiles unoptimised, which more than halves the wait.
+# The standard library is compiled as usual: programs spend much of their time in it, and the k3s stand-in needs it so.
 # Calls with the same flags share Go's build cache.
 quick_go() {
-  CGO_ENABLED=0 GOGC=400 "$1/bin/go" "$2" -C "$3" -buildvcs=false -gcflags='all=-N -l -dwarf=false' "${@:4}"
+  CGO_ENABLED=0 GOGC=400 "$1/bin/go" "$2" -C "$3" -buildvcs=false -gcflags='all=-N -l -dwarf=false' -gcflags=std= "${@:4}"
 }

@@ -1,0 +1,2 @@
+// Package azureblob registers no driver, so Pulumi refuses a backend at azblob://.
+package azureblob
