@@ -11,9 +11,11 @@ import { distributions } from "../../components/software";
 import { base, onNode } from "./support/config";
 import { blankHost, entries, healthy, planOf, silentHost, specOf } from "./support/world";
 
+const loader = require.resolve("../../bin/sources.js");
+
 const inOwnProcess = (name, ...args) =>
   JSON.parse(
-    execFileSync(process.execPath, ["--require", "tsx/cjs", path.join(__dirname, "support", name), ...args], {
+    execFileSync(process.execPath, ["--require", loader, path.join(__dirname, "support", name), ...args], {
       encoding: "utf8",
     }),
   );

@@ -1,11 +1,12 @@
 // Runs scripts/runner.sh and a visit in a folder that stands for a host. Its one secret is "hunter2".
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { library, script } from "../../../components/base/scripts";
 import { addFact, readFacts } from "../../../components/model/facts";
 import { visits } from "../../../components/remote/visits";
 import { useFolders } from "./files";
+import { runBash } from "./shell";
 
 const libraryIn = (folder) =>
   `${library(["k3s", "family"])}\nsync() { :; }\n`
@@ -24,10 +25,8 @@ function hostIn(folder) {
 
     /** The facts of a visit, after `mocks`, which is shell text. */
     visit(name, settings, mocks) {
-      const output = execFileSync("bash", {
-        input: `${libraryIn(folder)}\n${script(`remote/${name}.sh`)}\n${mocks}\nmain`,
+      const output = runBash(`${libraryIn(folder)}\n${script(`remote/${name}.sh`)}\n${mocks}\nmain`, {
         env: { OWNER: "owner", NODE_NAME: "pi", ...settings },
-        encoding: "utf8",
       });
       const facts = {};
       for (const line of output.trimEnd().split(/[\r\n]/)) addFact(facts, line.replace("::fact ", ""));
