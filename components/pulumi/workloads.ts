@@ -55,9 +55,10 @@ export async function deployWorkloads(
   const provider = kubernetesProvider(prepared, kubeconfig, tunnel);
   const own = userObjects(prepared);
   const crds = own.filter((object) => isLargeCrd(object) && !prepared.isDecrypted(object));
+  const bootstrap = bootstrapObjects(prepared);
   const objects = [
     ...addOnsOf(spec).flatMap((addOn) => [addOnNamespace(addOn), ...addOn.objects]),
-    ...Object.values(bootstrapObjects(prepared) ?? {}),
+    ...Object.values(bootstrap ?? {}),
     ...own,
   ];
   const sought = { objects, releases: releasesOf(prepared), vital: crds.length > 0 };
@@ -78,7 +79,7 @@ export async function deployWorkloads(
   );
   watchLoadBalancers(context, kubeconfig);
   const webhook = awaitWebhook(context, nodesDone);
-  const bootstrapHttp = deployBootstrapHttp(context, webhook, (...dependsOn) =>
+  const bootstrapHttp = deployBootstrapHttp(context, bootstrap, webhook, (...dependsOn) =>
     after(...addOns, ...dependsOn),
   );
   const largeCrds = await deployLargeCrds(context, crds, seen, {
@@ -212,11 +213,11 @@ function bootstrapObjects({ spec, plan, tokens }: Prepared) {
 
 function deployBootstrapHttp(
   context: Deploying,
+  objects: ReturnType<typeof bootstrapObjects>,
   webhook: pulumi.Resource[],
   after: After,
 ): pulumi.Resource[] {
   const { name, spec, plan } = context;
-  const objects = bootstrapObjects(context);
   if (!objects || !spec.bootstrapHttp) return [];
 
   const { givesAddress } = distributionOf(spec).ingress(spec);
