@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import * as lab from "../lab/client";
+import { lampCrd } from "./support/crds";
 import { hostNames, useHosts } from "./support/hosts";
 import { kubeadmStack, vipFor } from "./support/kubeadm";
 import { server, Stack } from "./support/stack";
@@ -33,16 +34,7 @@ const others = `
 ---
 { apiVersion: example.org/v1, kind: Lamp, metadata: { name: hall }, spec: { lit: true } }
 ---
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: { name: lamps.example.org }
-spec:
-  group: example.org
-  scope: Namespaced
-  names: { kind: Lamp, plural: lamps }
-  versions:
-    - { name: v1, served: true, storage: true, schema: { openAPIV3Schema: { type: object, x-kubernetes-preserve-unknown-fields: true } } }
-`;
+${lampCrd("Namespaced")}`;
 
 const distributions = {
   k3s: {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { offerChart } from "./support/chart";
+import { lampCrd } from "./support/crds";
 import { starts, useHosts } from "./support/hosts";
 import { assertSecretsKept } from "./support/secrets";
 import { server, Stack } from "./support/stack";
@@ -9,19 +10,7 @@ import { server, Stack } from "./support/stack";
 const custom = `
 { apiVersion: example.org/v1, kind: Lamp, metadata: { name: hall }, spec: { lit: true } }
 ---
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: { name: lamps.example.org }
-spec:
-  group: example.org
-  scope: Cluster
-  names: { kind: Lamp, plural: lamps }
-  versions:
-    - name: v1
-      served: true
-      storage: true
-      schema: { openAPIV3Schema: { type: object, x-kubernetes-preserve-unknown-fields: true } }
-`;
+${lampCrd("Cluster")}`;
 
 // Some of its values are ones that the API server drops, or spells another way.
 const sleeper = (image, seconds) => `

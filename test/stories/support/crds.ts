@@ -31,3 +31,18 @@ export function largeCrd(kind, parts, { scope = "Namespaced", annotations, field
     },
   });
 }
+
+/** A small CRD, whose objects may hold anything. */
+export const lampCrd = (scope) => `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: { name: lamps.example.org }
+spec:
+  group: example.org
+  scope: ${scope}
+  names: { kind: Lamp, plural: lamps }
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema: { openAPIV3Schema: { type: object, x-kubernetes-preserve-unknown-fields: true } }
+`;
