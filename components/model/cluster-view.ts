@@ -1,60 +1,28 @@
-import { z } from "zod";
 import type { HostState } from "./report";
 
-const strings = z.record(z.string(), z.string()).default({});
+export interface KubeNode {
+  name: string;
+  resourceVersion: string;
+  labels: Record<string, string>;
+  annotations: Record<string, string>;
+  unschedulable: boolean;
+  taints: { key: string; value?: string; effect: string }[];
+  bootId?: string;
+  version?: string;
+  conditions: { type: string; status: string; message?: string }[];
+  ready: boolean;
+  address?: string;
+}
 
-const kubeNode = z
-  .object({
-    metadata: z.object({
-      name: z.string(),
-      resourceVersion: z.string(),
-      labels: strings,
-      annotations: strings,
-    }),
-    spec: z.object({
-      unschedulable: z.boolean().default(false),
-      taints: z
-        .array(z.looseObject({ key: z.string(), value: z.string().optional(), effect: z.string() }))
-        .default([]),
-    }),
-    status: z.object({
-      nodeInfo: z.object({ bootID: z.string(), kubeletVersion: z.string().optional() }).optional(),
-      conditions: z
-        .array(z.object({ type: z.string(), status: z.string(), message: z.string().optional() }))
-        .default([]),
-      addresses: z.array(z.object({ type: z.string(), address: z.string() })).default([]),
-    }),
-  })
-  .transform(({ metadata, spec, status }) => ({
-    ...metadata,
-    ...spec,
-    bootId: status.nodeInfo?.bootID,
-    version: status.nodeInfo?.kubeletVersion,
-    conditions: status.conditions,
-    ready: status.conditions.some(({ type, status }) => type === "Ready" && status === "True"),
-    address: status.addresses.find(({ type }) => type === "InternalIP")?.address,
-  }));
-
-const member = z
-  .object({
-    name: z.string().default(""),
-    peerURLs: z.array(z.string()).min(1),
-    isLearner: z.boolean().default(false),
-  })
-  .transform(({ name, peerURLs, isLearner }) => ({
-    /** The name of the member's node. In every distribution, a member's name is the node's with a random suffix. */
-    name: name.replace(/-[0-9a-f]{8}$/, ""),
-    /** etcd's name for it, which is empty until it has first started. */
-    id: name,
-    address: new URL(peerURLs[0] ?? "").hostname.replace(/[[\]]/g, ""),
-    voter: !isLearner,
-  }));
-
-const nodeList = z.object({ items: z.array(kubeNode) });
-const memberList = z.object({ members: z.array(member) });
-
-export type KubeNode = z.output<typeof kubeNode>;
-export type Member = z.output<typeof member> & { silent: boolean };
+export interface Member {
+  /** The name of the member's node. In every distribution, a member's name is the node's with a random suffix. */
+  name: string;
+  /** etcd's name for it, which is empty until it has first started. */
+  id: string;
+  address: string;
+  voter: boolean;
+  silent: boolean;
+}
 
 /** The cluster, as one of its servers sees it. */
 export interface ClusterView {
@@ -62,12 +30,54 @@ export interface ClusterView {
   members: Member[];
 }
 
+/** As the API gives it, which leaves out whatever is empty. */
+interface ListedNode {
+  metadata: Pick<KubeNode, "name" | "resourceVersion"> & Partial<Pick<KubeNode, "labels" | "annotations">>;
+  spec: Partial<Pick<KubeNode, "unschedulable" | "taints">>;
+  status: {
+    nodeInfo?: { bootID: string; kubeletVersion?: string };
+    conditions?: KubeNode["conditions"];
+    addresses?: { type: string; address: string }[];
+  };
+}
+
+/** As etcd gives it. */
+interface ListedMember {
+  name?: string;
+  peerURLs: [string, ...string[]];
+  isLearner?: boolean;
+}
+
+const kubeNode = ({
+  metadata: { name, resourceVersion, labels = {}, annotations = {} },
+  spec: { unschedulable = false, taints = [] },
+  status: { nodeInfo, conditions = [], addresses = [] },
+}: ListedNode): KubeNode => ({
+  name,
+  resourceVersion,
+  labels,
+  annotations,
+  unschedulable,
+  taints,
+  bootId: nodeInfo?.bootID,
+  version: nodeInfo?.kubeletVersion,
+  conditions: conditions.map(({ type, status, message }) => ({ type, status, message })),
+  ready: conditions.some(({ type, status }) => type === "Ready" && status === "True"),
+  address: addresses.find(({ type }) => type === "InternalIP")?.address,
+});
+
+const member = ({ name = "", peerURLs: [url], isLearner }: ListedMember): Omit<Member, "silent"> => ({
+  name: name.replace(/-[0-9a-f]{8}$/, ""),
+  id: name,
+  address: new URL(url).hostname.replace(/[[\]]/g, ""),
+  voter: !isLearner,
+});
+
 /** From the API's list of Nodes. */
-export const parseNodes = (json: string): KubeNode[] => nodeList.parse(JSON.parse(json)).items;
+export const parseNodes = (json: string): KubeNode[] => JSON.parse(json).items.map(kubeNode);
 
 /** From etcd's list of members. */
-export const parseMembers = (json: string): z.output<typeof member>[] =>
-  memberList.parse(JSON.parse(json)).members;
+export const parseMembers = (json: string): Omit<Member, "silent">[] => JSON.parse(json).members.map(member);
 
 export function clusterView(
   reports: Pick<HostState, "nodes" | "members" | "silentMembers">[],
