@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { Failure } from "../base/findings";
 import { findAgain } from "./machines/find-again";
-import { controlSocket, sshArguments, type Target } from "./target";
+import { controlSocket, type Dialling, sshArguments, type Target } from "./target";
 
 /** A jump host's client inherits no BatchMode. This makes its questions fail, where they would hang. */
 export const noPrompts = { SSH_ASKPASS_REQUIRE: "force", SSH_ASKPASS: "false" };
@@ -37,8 +37,8 @@ export async function pipesRead(): Promise<void> {
 }
 
 /** Resolves once bash answers, the client has given up, or the client was killed after `seconds`. */
-async function open(target: Target, seconds: number, connectSeconds?: number): Promise<Session> {
-  const ssh = spawn("ssh", [...sshArguments(target, connectSeconds), "bash -s"], {
+async function open(target: Target, seconds: number, dialling?: Dialling): Promise<Session> {
+  const ssh = spawn("ssh", [...sshArguments(target, dialling), "bash -s"], {
     env: { ...process.env, ...noPrompts },
   });
   // Not the child's "close": a jump host's client, or the shared connection, keeps the pipes open.
@@ -79,7 +79,7 @@ export function close({ ssh }: Session): void {
  */
 async function logIn(target: Target, seconds: number): Promise<Session> {
   if (existsSync(controlSocket(target))) {
-    const shared = await open(target, sharedSeconds);
+    const shared = await open(target, sharedSeconds, { shared: true });
     if (!shared.ssh.killed && shared.ssh.exitCode !== 255) return shared;
     close(shared);
     await disconnect(target);
@@ -87,7 +87,7 @@ async function logIn(target: Target, seconds: number): Promise<Session> {
   const first = await open(target, seconds);
   if (first.ssh.exitCode !== 255 || !slowLogin.test(first.said.stderr)) return first;
   close(first);
-  return open(target, seconds, slowLoginSeconds);
+  return open(target, seconds, { connectSeconds: slowLoginSeconds });
 }
 
 /** The same, but a VM that has another address by now is found there. */

@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { spawnSync, type SpawnSyncReturns } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { userInfo } from "node:os";
@@ -67,37 +67,49 @@ const socketName = ({
     .digest("hex")
     .slice(0, 16)}`;
 
-const sshFolder = (): string => join(userInfo().homedir, ".ssh");
+export const sshFolder = (): string => join(userInfo().homedir, ".ssh");
 
 /** Exists while a login to the host is kept open. */
 export const controlSocket = (target: Target): string => join(sshFolder(), socketName(target));
 
-const strictHosts = new Map<string, boolean>();
+const loginOf = ({ user, port, privateKeyPath }: Target): string[] => [
+  ...(user ? ["-l", user] : []),
+  ...(port ? ["-p", `${port}`] : []),
+  ...(privateKeyPath ? ["-i", privateKeyPath, "-o", "IdentitiesOnly=yes"] : []),
+];
 
-/** The client's default is to ask about a new key, which nobody could answer. A user's own `yes` is respected. */
-function wantsStrictChecking(host: string, login: string[]): boolean {
-  if (!strictHosts.has(host)) {
-    // Nothing is dialled. If the client cannot read its config, the connection that follows says so.
-    const { stdout } = spawnSync("ssh", ["-G", ...login, "--", host], { encoding: "utf8", timeout: 30_000 });
-    strictHosts.set(host, /^stricthostkeychecking (true|yes)$/m.test(stdout));
-  }
-  return strictHosts.get(host) === true;
+const configs = new Map<string, SpawnSyncReturns<string>>();
+
+/** What the client says that the user's SSH config has for the host. Nothing is dialled. */
+export function usersConfigFor(target: Target): SpawnSyncReturns<string> {
+  const args = ["-G", ...(target.vm ? vmArguments(target.vm) : []), ...loginOf(target), "--", target.host];
+  const config = configs.get(args.join("\n")) ?? spawnSync("ssh", args, { encoding: "utf8", timeout: 30_000 });
+  configs.set(args.join("\n"), config);
+  return config;
 }
 
+/**
+ * The client's default is to ask about a new key, which nobody could answer. A user's own `yes` is respected. If the
+ * client cannot read its config, the connection that follows says so.
+ */
+const wantsStrictChecking = (target: Target): boolean =>
+  /^stricthostkeychecking (true|yes)$/m.test(usersConfigFor(target).stdout);
+
 /** The options with which the client dials `address`, and takes no machine there but the one that it knows as `host`. */
-function elsewhere(host: string, login: string[], address: string): string[] {
-  const { stdout } = spawnSync("ssh", ["-G", ...login, "--", host], { encoding: "utf8", timeout: 30_000 });
+function elsewhere(target: Target, address: string): string[] {
+  const { stdout } = usersConfigFor(target);
   const option = (key: string) => new RegExp(`^${key} (.+)$`, "m").exec(stdout)?.[1];
-  const [name = host, port = "22"] = [option("hostname"), option("port")];
+  const [name = target.host, port = "22"] = [option("hostname"), option("port")];
   const knownAs = option("hostkeyalias") ?? (port === "22" ? name : `[${name}]:${port}`);
   return [`HostName=${address}`, `HostKeyAlias=${knownAs}`, "StrictHostKeyChecking=yes", "CheckHostIP=no"];
 }
 
-function hostKeyOptions({ host, knownHosts, foundAt, hostKeyAlias }: Target, login: string[]): string[] {
-  if (foundAt) return elsewhere(host, login, foundAt);
+function hostKeyOptions(target: Target, shared: boolean): string[] {
+  const { knownHosts, foundAt, hostKeyAlias } = target;
+  if (foundAt) return elsewhere(target, foundAt);
   if (hostKeyAlias) return ["StrictHostKeyChecking=yes", `HostKeyAlias=${hostKeyAlias}`, "UpdateHostKeys=no"];
   if (!knownHosts)
-    return [`StrictHostKeyChecking=${wantsStrictChecking(host, login) ? "yes" : "accept-new"}`];
+    return [`StrictHostKeyChecking=${shared || wantsStrictChecking(target) ? "yes" : "accept-new"}`];
   return [
     "StrictHostKeyChecking=accept-new",
     `UserKnownHostsFile="${knownHosts.replaceAll("%", "%%")}"`,
@@ -106,18 +118,18 @@ function hostKeyOptions({ host, knownHosts, foundAt, hostKeyAlias }: Target, log
   ];
 }
 
+export interface Dialling {
+  connectSeconds?: number;
+  /** A login is kept open, so no new host key is expected. */
+  shared?: boolean;
+}
+
 /** The OpenSSH client's arguments. What is not set here comes from the user's own SSH config. */
-export function sshArguments(target: Target, connectSeconds = 5): string[] {
-  const { host, user, port, privateKeyPath } = target;
-  const login = [
-    ...(user ? ["-l", user] : []),
-    ...(port ? ["-p", `${port}`] : []),
-    ...(privateKeyPath ? ["-i", privateKeyPath, "-o", "IdentitiesOnly=yes"] : []),
-  ];
+export function sshArguments(target: Target, { connectSeconds = 5, shared = false }: Dialling = {}): string[] {
   mkdirSync(sshFolder(), { recursive: true, mode: 0o700 });
   const options = [
     "BatchMode=yes",
-    ...hostKeyOptions(target, login),
+    ...hostKeyOptions(target, shared),
     `ConnectTimeout=${connectSeconds}`,
     // Half a minute in all, which outlasts a stalled disk.
     "ServerAliveInterval=3",
@@ -133,7 +145,7 @@ export function sshArguments(target: Target, connectSeconds = 5): string[] {
   ];
   // Of two values for one option, the client takes the first.
   const own = target.vm ? vmArguments(target.vm) : [];
-  return ["-T", ...own, ...options.flatMap((option) => ["-o", option]), ...login, "--", host];
+  return ["-T", ...own, ...options.flatMap((option) => ["-o", option]), ...loginOf(target), "--", target.host];
 }
 
 /** The service of a k3s or RKE2 server, for a remedy to name. An operation does not load the distributions. */

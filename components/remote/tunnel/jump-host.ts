@@ -1,14 +1,10 @@
-import { spawnSync } from "node:child_process";
 import { Failure } from "../../base/findings";
 import { describe } from "../../model/describe";
-import { sshArguments, type Target } from "../target";
+import { type Target, usersConfigFor } from "../target";
 
 /** Whether the user's SSH config reaches the host by way of another. Nothing is dialled. */
 export function hasJumpHost(target: Target): boolean {
-  const { error, status, stdout, stderr } = spawnSync("ssh", ["-G", ...sshArguments(target)], {
-    encoding: "utf8",
-    timeout: 30_000,
-  });
+  const { error, status, stdout, stderr } = usersConfigFor(target);
   if (status === 0) return /^proxy(jump|command) (?!none$)/m.test(stdout);
   throw new Failure(
     `Cannot tell whether ${describe(target)} lies behind a jump host: ${error?.message ?? stderr.trim()}\n` +
