@@ -1,3 +1,4 @@
+import { gzipSync } from "fflate";
 import { Schema, stringify } from "yaml";
 import { sortedEntries } from "../base/lists";
 import { shippedFiles } from "../base/scripts";
@@ -45,6 +46,27 @@ export const cloudConfig = (bundle: Bundle) =>
     { ...shippedFiles(bundle.scriptFolders), ...bundle.plain, ...bundle.secret },
     "first-boot.sh",
   );
+
+const compressed = new Map<string, string>();
+
+/** Node's own gzip gives other bytes on other processors, and an output must be the same on every machine. */
+function compress(text: string): string {
+  const packed = compressed.get(text) ?? Buffer.from(gzipSync(Buffer.from(text), { mtime: 0 })).toString("base64");
+  compressed.set(text, packed);
+  return packed;
+}
+
+/** The same, with Bramble's own scripts compressed. It is for the stack's state, which Pulumi writes after each step. */
+export function compactCloudConfig(bundle: Bundle) {
+  const config = cloudConfig(bundle);
+  const shipped = new Set(Object.values(shippedFiles(bundle.scriptFolders)));
+  return {
+    ...config,
+    write_files: config.write_files.map((file) =>
+      shipped.has(file.content) ? { ...file, encoding: "gz+b64", content: compress(file.content) } : file,
+    ),
+  };
+}
 
 /** cloud-init reads YAML 1.1. */
 export const formatYaml = (value: object): string =>

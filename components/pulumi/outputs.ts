@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { NodeSpec } from "../config/schema";
-import { cloudConfig, formatUserData } from "../model/user-data";
+import { compactCloudConfig, formatUserData } from "../model/user-data";
 import type { Context } from "./context";
 
 export interface NodeSummary {
@@ -24,4 +24,4 @@ export const nodeSummaries = (context: Context): pulumi.Output<Record<string, No
   }));
 
 export const userData = (context: Context): pulumi.Output<Record<string, string>> =>
-  pulumi.secret(byNode(context, (node) => formatUserData(cloudConfig(context.bundleOf(node)))));
+  pulumi.secret(byNode(context, (node) => formatUserData(compactCloudConfig(context.bundleOf(node)))));

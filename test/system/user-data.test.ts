@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { cloudConfig, formatUserData } from "../../components/model/user-data";
+import { shippedFiles } from "../../components/base/scripts";
+import { compactCloudConfig, formatUserData } from "../../components/model/user-data";
 import { renderBundle } from "../../components/render/bundle";
 import { on, useHosts } from "../stories/support/hosts";
 import { awkwardSnippet, cardsOf, withoutQuotes } from "../unit/support/cards";
@@ -19,7 +20,18 @@ describe("cloud-init", () => {
     const spec = specOf({ nodes: entries("s1", "a2") });
     for (const node of spec.nodes) {
       const bundle = renderBundle(spec, node, materials);
-      await assertValid("cloud-config", formatUserData(cloudConfig(bundle)));
+      await assertValid("cloud-config", formatUserData(compactCloudConfig(bundle)));
+    }
+  });
+
+  it("writes the scripts that the userData output has compressed", async () => {
+    const spec = specOf({ nodes: entries("s1") });
+    const bundle = renderBundle(spec, spec.nodes[0], materials);
+    const write = "cat >/root/given; cloud-init --file /root/given single --name write_files --frequency always";
+    await on(host, write, formatUserData(compactCloudConfig(bundle)));
+    for (const path of ["lib.sh", "runner.sh"]) {
+      const written = await on(host, `cat /var/lib/bramble/staged/${path}`);
+      assert.equal(written, shippedFiles(bundle.scriptFolders)[path].trim());
     }
   });
 

@@ -1,7 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import assert from "node:assert/strict";
 import { isDeepStrictEqual } from "node:util";
+import { gunzipSync } from "node:zlib";
 import { parse } from "yaml";
+import { shippedFiles } from "../../components/base/scripts";
+import { scriptFoldersOf } from "../../components/software/script-folders";
 import { isSecret, previewCluster, reveal, tokens } from "./support/mocks";
 import { entries } from "./support/world";
 
@@ -41,13 +44,14 @@ describe("Cluster", () => {
   it("wraps the very files that it pushes as user-data, with no permit in them", async () => {
     const { resources, userData } = await previewCluster({ nodes, token: `it's $(mine) "100%"` });
     const { environment, stdin } = resources["Command c-stage-s1"];
-    const written = parse(userData.s1).write_files.map(({ path, content = "" }) => [
+    const written = parse(userData.s1).write_files.map(({ path, content = "", encoding }) => [
       path.split("/staged/")[1],
-      content,
+      encoding === "gz+b64" ? gunzipSync(Buffer.from(content, "base64")).toString() : content,
     ]);
     const wrapped = Object.fromEntries(written);
     const plain = Object.entries(environment).filter(([key]) => key.startsWith("bundle/"));
     const pushed = [
+      ...Object.entries(shippedFiles(scriptFoldersOf("k3s"))),
       ...plain.map(([key, text]) => [key.slice(7), text]),
       // The tokens of older snapshots are no part of the bundle, so that no card holds them.
       ...Object.entries({ ...JSON.parse(reveal(stdin)).secretFiles, "earlier-tokens": undefined }),

@@ -6,6 +6,20 @@ import path from "node:path";
 
 const root = path.join(__dirname, "../..");
 
+describe("the SDK in a checkout", () => {
+  it("starts without the TypeScript compiler, and loads it for a function that needs it", () => {
+    const program = `
+      const pulumi = require("@pulumi/pulumi");
+      const isLoaded = () => Object.keys(require.cache).some((file) => file.includes("/typescript/"));
+      const before = isLoaded();
+      require("@pulumi/pulumi/runtime/closure/v8Hooks").isInitializedAsync()
+        .then(() => pulumi.runtime.serializeFunction(() => 6 * 7))
+        .then(({ text }) => console.log(before, isLoaded(), text.includes("6 * 7")));`;
+    const args = ["--require", "./bin/quick-sdk.js", "-e", program];
+    assert.equal(execFileSync("node", args, { cwd: root, encoding: "utf8" }), "false true true\n");
+  });
+});
+
 describe("running from source", () => {
   let clone;
   const write = (file, text) => {

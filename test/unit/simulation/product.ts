@@ -57,8 +57,9 @@ const overridesFor = (story, load) => ({
   }),
   "remote/knock": () => ({ knock: knockOver(story) }),
   "remote/connect": () => ({ disconnect: async () => {} }),
+  "remote/recent-survey": () => ({ currentUp: async () => undefined }),
   "base/scripts": () => ({ shippedFiles: () => ({}) }),
-  "model/user-data": () => ({ cloudConfig: () => ({}), formatUserData: () => "" }),
+  "model/user-data": () => ({ compactCloudConfig: () => ({}), formatUserData: () => "" }),
   "remote/tunnel/jump-host": () => ({ hasJumpHost: () => false }),
   // Nothing is deployed, but what a test has put in the cluster can be handed over.
   "pulumi/workloads": () => ({
