@@ -51,7 +51,8 @@ const compressed = new Map<string, string>();
 
 /** Node's own gzip gives other bytes on other processors, and an output must be the same on every machine. */
 function compress(text: string): string {
-  const packed = compressed.get(text) ?? Buffer.from(gzipSync(Buffer.from(text), { mtime: 0 })).toString("base64");
+  const packed =
+    compressed.get(text) ?? Buffer.from(gzipSync(Buffer.from(text), { mtime: 0 })).toString("base64");
   compressed.set(text, packed);
   return packed;
 }

@@ -17,8 +17,10 @@ export async function activate(job: Job, { orders }: Shown["activate"]): Promise
   const { target } = job;
   if (!orders) return progress(`${describe(target)} is offline, and was left as it is`);
 
+  // Only a server that may have to restart needs to know of a partition.
+  const partition = () => (job.admitted ? undefined : partitionAround(target, job.peers));
   const apply = async (drained?: boolean) =>
-    runSteps(target, { ...job, drained, partition: await partitionAround(target, job.peers) });
+    runSteps(target, { ...job, drained, partition: await partition() });
 
   let needs = await apply();
   if (needs === "demotion") {

@@ -14,7 +14,6 @@ import type { Survey } from "../model/report";
 import { formatSettings } from "../model/settings";
 import { assess, holdsEtcdData, type Situation } from "../model/situation";
 import { checkHosts } from "../plan/check-hosts";
-import type { Target } from "../remote/target";
 import { type FactsOf, visit } from "../remote/visit";
 import { renderBundle } from "../render/bundle";
 import type { Adopted } from "./adoption";
@@ -120,10 +119,4 @@ export async function findBackup(
     return { findings };
   // Not every distribution has an agent token.
   return { adopted: { tokens: { server: read.server, agent: read.agent || tokens.agent } }, findings };
-}
-
-/** etcd's snapshot from the backup. It passes through this machine, because an etcd host may not open the repository. */
-export async function fetchSnapshot(server: Target): Promise<Buffer[]> {
-  const { content } = await visit(server, "fetch-backup", {});
-  return content.map((chunk) => Buffer.from(chunk, "base64"));
 }

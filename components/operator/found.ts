@@ -10,8 +10,7 @@ import { describe } from "../model/describe";
 import { decideFounding } from "../plan/founding";
 import { briefSurvey } from "../remote/survey";
 import type { Target } from "../remote/target";
-import { visit } from "../remote/visit";
-import { fetchSnapshot } from "./backup";
+import { questionSeconds, visit } from "../remote/visit";
 import { refuseSecondCluster } from "./fence";
 import type { Jobs, Shown, Staged } from "./jobs";
 import { parseRoster } from "./roster";
@@ -28,27 +27,26 @@ export interface Founded {
   restored?: true;
   /** The founder, if that run went on as soon as the founder voted in etcd. */
   underWay?: string;
+  /** With `underWay`: a digest of the runtime settings that each server had in that run, by its name. */
+  firstOrders?: Record<string, string>;
 }
 
 export async function found(
-  { servers, restore, roster, refusals = [], untilVoter }: Jobs["found"],
+  { servers, restore, roster, refusals = [], untilVoter, firstOrders }: Jobs["found"],
   { leader, run }: Shown["found"],
 ): Promise<string> {
   refuseIfAny(refusals);
   if (roster) await refuseSecondCluster(parseRoster(roster));
   const { founder, isUnderWay } = await establish(servers, leader, { restore, untilVoter });
-  const { report, problem } = (await briefSurvey([founder])).get(founder.target.name) ?? {};
-  const clusterId = report?.clusterId;
-  if (!clusterId) {
-    const { cause, remedy = "Run `pulumi up` again." } = problem ?? { cause: report?.dataProblem };
+  const { clusterId } = await visit(founder.target, "read-cluster-id", {}, { seconds: questionSeconds });
+  if (!clusterId)
     throw new Failure(
-      `${describe(founder.target)} did not say which cluster it is in.\n${cause}`.trim(),
-      remedy,
+      `${describe(founder.target)} did not say which cluster it is in.`,
+      "Run `pulumi up` again.",
     );
-  }
   const restored = restoreSource(restore) ? true : undefined;
-  const underWay = isUnderWay ? founder.target.name : undefined;
-  return JSON.stringify({ authority: clusterId, run, restored, underWay } satisfies Founded);
+  const begun = isUnderWay && { underWay: founder.target.name, firstOrders };
+  return JSON.stringify({ authority: clusterId, run, restored, ...begun } satisfies Founded);
 }
 
 /**
@@ -85,6 +83,12 @@ export async function establish(
 async function uploadSnapshot(target: Target, file: string): Promise<void> {
   const settings = { SIZE: (await stat(file)).size };
   await visit(target, "upload-snapshot", settings, { input: createReadStream(file) });
+}
+
+/** etcd's snapshot from the backup. It passes through this machine, because an etcd host may not open the repository. */
+async function fetchSnapshot(server: Target): Promise<Buffer[]> {
+  const { content } = await visit(server, "fetch-backup", {});
+  return content.map((chunk) => Buffer.from(chunk, "base64"));
 }
 
 async function uploadBackup(founder: Target, nodes: Staged[]): Promise<void> {

@@ -40,9 +40,11 @@ export interface Jobs {
     roster?: string;
     refusals?: Finding[];
     untilVoter?: boolean;
+    firstOrders?: Record<string, string>;
   };
   /** `servers` begins with the founder. It is empty unless this run has founded the cluster, on blank hosts. */
   admit: { servers: Pick<Staged, "target" | "digest">[]; peers: Target[]; clusterId: string };
+  /** `nodes` is empty if the plan has found that there is nothing to recover. */
   recover: {
     nodes: Staged[];
     roster: string;
@@ -50,7 +52,15 @@ export interface Jobs {
     clusterId: string;
     readySeconds: number;
   };
-  activate: { target: Target; digest: string; clusterId: string; peers: Target[]; drainSeconds: number };
+  /** `admitted` says that the server was started on this very bundle when the cluster was founded. */
+  activate: {
+    target: Target;
+    digest: string;
+    clusterId: string;
+    peers: Target[];
+    drainSeconds: number;
+    admitted?: true;
+  };
   "note-boots": RolloutJob;
   /** `noted` is the result of `note-boots`. */
   "roll-out": RolloutJob & { noted: string };

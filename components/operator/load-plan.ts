@@ -8,7 +8,7 @@ import { type Identity, tokensSinceAdoption } from "../model/identity";
 import { assess, type Situation } from "../model/situation";
 import type { Inputs } from "../plan/inputs";
 import { makePlan, type Plan, planFromConfig } from "../plan/plan";
-import { survey } from "../remote/survey";
+import { type Recent, survey } from "../remote/survey";
 import { renderBundle } from "../render/bundle";
 import { checkPoolAgainstHosts } from "../workloads/check-add-ons";
 import { type Adopted, checkAdoptedTokens, readAdopted } from "./adoption";
@@ -19,6 +19,7 @@ import { checkLoadBalancers } from "./services";
 export interface PlanOptions {
   /** Whether to ask the hosts. */
   survey: boolean;
+  recent?: Recent;
   /** Whether a server may be given restic, to read a backup. Never at a preview. */
   install?: boolean;
   /** Gives what the stack knows of a cluster that it took over. `read` is what was just found on a server or in a backup. */
@@ -63,7 +64,10 @@ export async function loadPlan(
 ): Promise<LoadedPlan> {
   const { owner } = identity;
   const surveyed = options.survey
-    ? await survey(spec.nodes.map((node) => surveyRequestFor({ spec, owner }, node)))
+    ? await survey(
+        spec.nodes.map((node) => surveyRequestFor({ spec, owner }, node)),
+        options.recent,
+      )
     : undefined;
 
   const backup = await findBackup(spec, local, identity, surveyed, options.install ?? false);

@@ -14,6 +14,7 @@ import { type Api, dropDatastore, forgetNode, removeMember } from "./servers";
 
 /** Leaves a cluster that has a quorum and no dead or stale members, ready for its nodes to be activated. */
 export async function recover(job: Jobs["recover"]): Promise<void> {
+  if (job.nodes.length === 0) return;
   const inCluster = job.nodes.filter(({ target }) => runsDistribution(target));
   let nodes = await surveyAnswering(inCluster);
   let api = apiAmong(nodes);

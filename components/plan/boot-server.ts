@@ -60,6 +60,7 @@ export function planWithoutSurvey(node: NodeSpec): Plan {
   return {
     findings: [],
     surveyed: false,
+    quiet: false,
     leader: { name, address: host, endpoint: host },
     beforeFounding: [[node]],
     waves: [],
@@ -88,6 +89,7 @@ export function makeBootServerPlan(situation: Situation, local: LocalFiles, now:
     ...planWithoutSurvey(declared),
     findings,
     surveyed: true,
+    quiet: false,
     hosts: [hostPlanFor(node, situation, node.name, runtimeSettings)],
     runtimeSettings: { [node.name]: runtimeSettings },
     addresses: { [node.name]: node.report.address },

@@ -15,6 +15,7 @@ import { checkQuorum } from "./check-quorum";
 import { checkRestore } from "./check-restore";
 import { checkVersion } from "./check-version";
 import { checkSecretsKey } from "./check-secrets-key";
+import { isQuiet } from "./quiet";
 import { checkRotation } from "./rotation";
 import { runtimeSettingsFor } from "./runtime-settings";
 import { chooseLeader, type Schedule, schedule, scheduleFromConfig } from "./waves";
@@ -24,6 +25,8 @@ export interface Plan extends Schedule {
   findings: Finding[];
   /** Whether hosts were asked. If not, the plan is for a preview alone. */
   surveyed: boolean;
+  /** See quiet.ts. */
+  quiet: boolean;
   leader: {
     name: string;
     /** The address that nodes join. */
@@ -70,7 +73,8 @@ export function makePlan(situation: Situation, local: LocalFiles, now: string): 
     ].map((host) => [host.name, host]),
   );
   const hostOf = ({ name }: NodeSpec) => hosts.get(name) as HostPlan;
-  const order = schedule(situation, (node) => hostOf(node).actions);
+  const quiet = isQuiet(situation, [...hosts.values()]);
+  const order = schedule(situation, (node) => hostOf(node).actions, quiet);
   const activated = [...order.beforeFounding, ...order.waves, order.firstAgents].flat();
 
   const { vip } = spec.api;
@@ -79,6 +83,7 @@ export function makePlan(situation: Situation, local: LocalFiles, now: string): 
   return {
     findings,
     surveyed: true,
+    quiet,
     leader: {
       name: leader.name,
       address: vip ?? address,
@@ -100,6 +105,7 @@ export function planFromConfig({ nodes, api: { vip } }: Spec): Plan {
   return {
     findings: [],
     surveyed: false,
+    quiet: false,
     leader: { name, address: vip ?? address, endpoint: vip ?? host },
     ...scheduleFromConfig(nodes),
     hosts: [],

@@ -43,7 +43,7 @@ export type Waves = NodeSpec[][];
 export interface Schedule {
   beforeFounding: Waves;
   waves: Waves;
-  /** The workers of a new cluster, which are activated beside the waves. */
+  /** The workers of a new cluster or of a quiet run, which are activated beside the waves. */
   firstAgents: NodeSpec[];
   /** No host has joined a cluster, or owes a reboot, and nothing is to be restored. */
   isNew: boolean;
@@ -90,11 +90,15 @@ function controlPlaneWaves({ spec, reachable, cluster }: Situation): Waves {
  * Every listed node is in exactly one place. Workers go together, but singly if they leave etcd, and `maxUnavailable`
  * at a time if they are drained. Offline nodes, to which nothing is done, go with the workers.
  */
-export function schedule(situation: Situation, actionsOf: (node: NodeSpec) => Action[]): Schedule {
+export function schedule(
+  situation: Situation,
+  actionsOf: (node: NodeSpec) => Action[],
+  quiet: boolean,
+): Schedule {
   const { spec, reachable, unreachable } = situation;
   const workers = inPhase("workers", reachable);
   const isNew = isNewCluster(situation);
-  const firstAgents = isNew ? workers : [];
+  const firstAgents = isNew || quiet ? workers : [];
   const demoted = workers.filter(holdsEtcdData);
   const drained = workers.filter((node) => !demoted.includes(node) && has(actionsOf(node), "drain"));
   // No further worker is patched before those at which an earlier run stopped are healthy.

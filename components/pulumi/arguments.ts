@@ -36,6 +36,8 @@ export interface Resolved {
   secretKeys: string[];
   /** Has the outputs' dependencies, and is unknown while any of them is. */
   settled: pulumi.Output<true>;
+  /** An argument is an output, other than a secret. */
+  hasOutputs: boolean;
 }
 
 export async function resolveArguments(args: ClusterArgs): Promise<Resolved> {
@@ -59,7 +61,8 @@ export async function resolveArguments(args: ClusterArgs): Promise<Resolved> {
   }
 
   const config = await resolve(args, []);
-  return { config, secretKeys, settled: pulumi.unsecret(pulumi.all(outputs).apply(() => true as const)) };
+  const settled = pulumi.unsecret(pulumi.all(outputs).apply(() => true as const));
+  return { config, secretKeys, settled, hasOutputs: outputs.length > secretKeys.length };
 }
 
 function placeholder(path: string[], index: number): string | undefined {

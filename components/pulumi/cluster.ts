@@ -26,35 +26,34 @@ import { deployWorkloads } from "./workloads";
 
 /** From the staged bundles to nodes that are Ready. */
 async function bringUp(context: Context, roster: local.Command, staged: Stages) {
-  const { beforeFounding, waves, firstAgents } = context.plan;
+  const { beforeFounding, waves, firstAgents, quiet } = context.plan;
   const early = activate(context, beforeFounding, staged, [...staged.values()]);
   // A founding waits for no blank agent. Any other may still run the cluster that its staging erases.
   const agentStages = (context.situation?.reachable ?? [])
-    .filter((node) => firstAgents.includes(node) && !node.report.inUse)
+    .filter((node) => firstAgents.includes(node) && (quiet || !node.report.inUse))
     .map(({ name }) => staged.get(name));
   const founded = await found(
     context,
     roster,
     early.filter((each) => !agentStages.some((stage) => stage === each)),
   );
-  const started = [founded.resource, ...early];
-  const admitted = admit(context, founded, started);
-  const inTurn = (order: Waves, after: pulumi.Resource[]) =>
-    activate(context, order, staged, after, founded.clusterId);
+  const inTurn = (order: Waves, after: pulumi.Resource[]) => activate(context, order, staged, after, founded);
 
-  if (founded.underWay) {
-    // The servers have joined singly, so their activations only wait. `recover` has nothing to do, but must not run
-    // beside them: it could take a node that is just joining for one that was erased.
-    const activated = [...inTurn([waves.flat()], admitted), ...inTurn([firstAgents], started)];
-    return { founded, activated: [recover(context, roster, founded, activated)] };
+  if (founded.underWay || quiet) {
+    // The agents need not wait for the servers. `recover` must not run beside them: it could take a node that is just
+    // joining for one that was erased.
+    const admitted = admit(context, founded, [founded.resource]);
+    const activated = [...inTurn(waves, admitted), ...inTurn([firstAgents], [founded.resource])];
+    return { founded, activated: [await recover(context, roster, founded, activated)] };
   }
-  const recovered = [recover(context, roster, founded, admitted)];
+  const admitted = admit(context, founded, [founded.resource, ...early]);
+  const recovered = [await recover(context, roster, founded, admitted)];
   return { founded, activated: [...inTurn(waves, recovered), ...inTurn([firstAgents], recovered)] };
 }
 
 /** The order of a `pulumi up`. */
-async function build(name: string, parent: pulumi.Resource, args: ClusterArgs) {
-  const prepared = await prepare(name, parent, args);
+async function build(name: string, parent: pulumi.Resource, args: ClusterArgs, followsOthers: boolean) {
+  const prepared = await prepare(name, parent, args, followsOthers);
   const roster = enrol(prepared);
   const returns = lookForReturns(prepared, roster);
   const preview = pulumi.runtime.isDryRun() ? await beginPreview(prepared, roster, returns) : undefined;
@@ -64,7 +63,7 @@ async function build(name: string, parent: pulumi.Resource, args: ClusterArgs) {
   const staged = stage(context, roster);
   const { founded, activated } = await bringUp(context, roster, staged);
   const labelled = label(context, staged, activated);
-  const retired = rotateKey(context, retire(context, roster, labelled, await returns));
+  const retired = rotateKey(context, await retire(context, roster, labelled, await returns));
   const lastRun = preview ? [] : writeLastRun(context, roster, retired);
   const access = kubeconfig(context, retired);
   const tunnel = usesTunnel(context);
@@ -97,14 +96,19 @@ const unknownOutputs = (): Outputs => ({
   userData: unknown,
 });
 
-async function start(name: string, parent: pulumi.Resource, args: ClusterArgs): Promise<Outputs> {
+async function start(
+  name: string,
+  parent: pulumi.Resource,
+  args: ClusterArgs,
+  followsOthers: boolean,
+): Promise<Outputs> {
   refuseWindows(pulumi.RunError);
   const exchange = process.env[exchangeVariable];
   if (exchange && args.netboot) {
     throw new Failure("Netbooted hosts have no cards. `pulumi up` writes their user-data to netboot.folder.");
   }
   if (exchange) return answerCards(name, parent, args, exchange).then(unknownOutputs);
-  return args.netboot ? buildNetboot(name, parent, args) : build(name, parent, args);
+  return args.netboot ? buildNetboot(name, parent, args) : build(name, parent, args, followsOthers);
 }
 
 /** A Kubernetes cluster on the given hosts. */
@@ -119,7 +123,7 @@ export class Cluster extends pulumi.ComponentResource {
 
   constructor(name: string, args: ClusterArgs, opts?: pulumi.ComponentResourceOptions) {
     super("bramble:index:Cluster", name, {}, opts);
-    const run = start(name, this, args);
+    const run = start(name, this, args, Boolean(opts?.dependsOn ?? opts?.parent));
     // A failure ends the program as an unhandled rejection. Passed on to the outputs, each would print it again.
     const built = new Promise<Outputs>((resolve) => {
       void run.then(resolve, (error: unknown) => {

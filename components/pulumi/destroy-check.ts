@@ -1,6 +1,7 @@
-import { local } from "@pulumi/command";
+import type { local } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import type { Jobs } from "../operator/jobs";
+import { command } from "./command";
 import { interpreter, type Scope } from "./operation";
 import { onceMade } from "./unknown";
 
@@ -13,7 +14,7 @@ export function checkBeforeDestroy(
   roster: local.Command,
   after: pulumi.Resource[],
 ): void {
-  new local.Command(
+  command(
     `${name}-destroy-check`,
     {
       interpreter,

@@ -2,7 +2,11 @@ import type { local } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { listed } from "../base/lists";
 import { target } from "../operator/requests";
+import { removedIn } from "../operator/returned";
+import { parseRoster } from "../operator/roster";
 import { deletedData } from "../plan/changes";
+import { hasLabelWork } from "../plan/quiet";
+import { valueOf } from "./arguments";
 import { type Context, hostsWith, runtimeDigest, serverTargets, staged } from "./context";
 import type { Founding } from "./founding";
 import type { Stages } from "./nodes";
@@ -30,17 +34,24 @@ export function enrol(context: Context): local.Command {
   });
 }
 
-export function recover(
+/** False at a preview that has no roster yet. */
+async function removesNone(roster: local.Command): Promise<boolean> {
+  const json = await valueOf(roster.stdout);
+  return Boolean(json) && removedIn(parseRoster(json as string)).length === 0;
+}
+
+export async function recover(
   context: Context,
   roster: local.Command,
   founded: Founding,
   after: pulumi.Resource[],
-): pulumi.Resource {
+): Promise<pulumi.Resource> {
   const { nodes, restore, timeouts } = context.spec;
+  const idle = (context.plan.quiet || founded.underWay !== undefined) && (await removesNone(roster));
   return operation(context, {
     verb: "recover",
     job: pulumi.all([roster.stdout, founded.clusterId]).apply(([roster, clusterId]) => ({
-      nodes: nodes.map((node) => staged(context, node)),
+      nodes: idle ? [] : nodes.map((node) => staged(context, node)),
       roster,
       restore,
       clusterId,
@@ -48,11 +59,14 @@ export function recover(
     })),
     shown: { orders: runtimeDigest(context, nodes) },
     after,
+    keep: idle ? allInputs : [],
     preview: { hides: allInputs },
   });
 }
 
 export function label(context: Context, stages: Stages, after: pulumi.Resource[]): pulumi.Resource {
+  const { plan, situation } = context;
+  const idle = plan.quiet && situation && !hasLabelWork(situation, plan.hosts);
   const wanted = context.spec.nodes.map(({ name, labels, taints }) => [name, { labels, taints }]);
   return operation(context, {
     verb: "label",
@@ -66,6 +80,7 @@ export function label(context: Context, stages: Stages, after: pulumi.Resource[]
         .apply((times) => times.sort().at(-1) ?? ""),
     },
     after,
+    keep: idle ? allInputs : [],
     preview: {
       hides: [
         "stdin",
@@ -77,12 +92,12 @@ export function label(context: Context, stages: Stages, after: pulumi.Resource[]
   });
 }
 
-export function retire(
+export async function retire(
   context: Context,
   roster: local.Command,
   after: pulumi.Resource,
   returns: Returns,
-): pulumi.Resource {
+): Promise<pulumi.Resource> {
   const { uninstall, timeouts } = context.spec;
   const deletes = deletedData(context.spec);
   return operation(context, {
@@ -97,6 +112,7 @@ export function retire(
     // A preview would otherwise show nothing for a change that decides whether data is deleted.
     shown: deletes.length > 0 ? { deletes: listed(deletes) } : undefined,
     after: [after, ...returns.resources],
+    keep: (await removesNone(roster)) ? ["stdin"] : [],
     preview: { hides: ["stdin"], does: saying("removes", hostsWith(context, "remove")) },
   });
 }

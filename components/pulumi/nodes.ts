@@ -9,6 +9,7 @@ import { wordsOf } from "../plan/preview";
 import { parseRoster } from "../operator/roster";
 import type { Waves } from "../plan/waves";
 import { type Context, fromSurvey, peerTargets } from "./context";
+import type { Founding } from "./founding";
 import { allInputs, operation, shownAs } from "./operation";
 import { onceMade } from "./unknown";
 
@@ -72,13 +73,13 @@ export function stage(context: Context, roster: local.Command): Stages {
   return new Map(entries);
 }
 
-/** Activates the waves in turn, and returns the last. A load balancer is in no cluster, and needs no cluster id. */
+/** Activates the waves in turn, and returns the last. A load balancer is in no cluster, and needs no founding. */
 export function activate(
   context: Context,
   waves: Waves,
   stages: Stages,
   after: pulumi.Resource[],
-  clusterId: pulumi.Input<string> = "",
+  founded?: Founding,
 ): pulumi.Resource[] {
   let earlier = after;
   for (const wave of waves.filter((nodes) => nodes.length > 0)) {
@@ -86,12 +87,13 @@ export function activate(
       operation(context, {
         verb: "activate",
         node: node.name,
-        job: pulumi.output(clusterId).apply((clusterId) => ({
+        job: pulumi.output(founded?.clusterId ?? "").apply((clusterId) => ({
           target: target(context, node),
           digest: context.bundleOf(node).digest,
           clusterId,
           peers: runsDistribution(node) ? peerTargets(context) : [],
           drainSeconds: context.spec.timeouts.drainSeconds,
+          admitted: founded?.wasAdmitted(node) || undefined,
         })),
         // Every staging is activated, even where an edit was taken back: a run that was killed may have applied it.
         shown: { ...shown(context, node), staged: (stages.get(node.name) as local.Command).stdout },

@@ -1,6 +1,7 @@
-import { local } from "@pulumi/command";
+import type { local } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import type { Jobs, Shown } from "../operator/jobs";
+import { command } from "./command";
 
 /** Where a cluster's resources go. */
 export interface Scope {
@@ -46,7 +47,7 @@ export function operation<Verb extends keyof Jobs>(scope: Scope, op: Operation<V
   const words = [op.verb, ...(op.node ? [op.node] : [])];
   const { hides = [], does } = (pulumi.runtime.isDryRun() && op.preview) || {};
   const shown = does ? { ...op.shown, does } : op.shown;
-  return new local.Command(
+  return command(
     [scope.name, ...words].join("-"),
     {
       interpreter,

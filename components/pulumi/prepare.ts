@@ -1,9 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isReady, isVm } from "../model/machines";
+import type { Owner } from "../model/bundle";
 import type { Adopted } from "../operator/adoption";
-import { loadPlan } from "../operator/load-plan";
+import { type LoadedPlan, loadPlan } from "../operator/load-plan";
+import { surveyRequestFor } from "../operator/requests";
 import { readInputs } from "../plan/inputs";
 import { isOutage } from "../plan/preview";
+import { currentUp, keepReports, takeReports } from "../remote/recent-survey";
 import { withRevisions } from "../workloads/revisions";
 import { type ClusterArgs, resolveArguments, valueOf } from "./arguments";
 import type { Prepared } from "./context";
@@ -12,9 +15,32 @@ import { Machines } from "./machines";
 import { keepRecord } from "./record";
 import { report } from "./report";
 
-/** From the arguments to a plan. It starts VMs but changes no cluster, and throws what it refuses as one error. */
-export async function prepare(name: string, parent: pulumi.Resource, args: ClusterArgs): Promise<Prepared> {
+/** Only a quiet run goes by its preview's reports, and only for the hosts that it leaves as they are. */
+function keepForUpdate(run: string, owner: Owner, { plan, situation }: LoadedPlan): void {
+  if (!plan.quiet || !situation) return;
+  const { spec, reachable } = situation;
+  const isLeft = (name: string) => plan.hosts.some((host) => host.name === name && host.actions.length === 0);
+  keepReports(
+    run,
+    reachable
+      .filter(({ name }) => isLeft(name))
+      .map((node) => [surveyRequestFor({ spec, owner }, node), node.report]),
+  );
+}
+
+/**
+ * From the arguments to a plan. It starts VMs but changes no cluster, and throws what it refuses as one error.
+ * `followsOthers` says that the cluster waits for other resources of the program, which may change its hosts.
+ */
+export async function prepare(
+  name: string,
+  parent: pulumi.Resource,
+  args: ClusterArgs,
+  followsOthers = false,
+): Promise<Prepared> {
+  const isPreview = pulumi.runtime.isDryRun();
   const resolved = await resolveArguments(args);
+  const up = followsOthers || resolved.hasOutputs ? undefined : currentUp();
   const inputs = readInputs(resolved.config, resolved.secretKeys);
   await report(inputs.findings, parent);
 
@@ -36,15 +62,18 @@ export async function prepare(name: string, parent: pulumi.Resource, args: Clust
     return read ?? record.value ?? {};
   }
   const survey =
-    !pulumi.runtime.isDryRun() ||
+    !isPreview ||
     (spec.survey && vms.every(({ seen }) => isReady(seen)) && (await valueOf(resolved.settled)) === true);
+  const run = await up?.then((command) => command && `${command} ${name}`);
   const loaded = await loadPlan({ ...inputs, spec }, identity, {
     survey,
+    recent: run && !isPreview ? takeReports(run) : undefined,
     adopted,
-    install: !pulumi.runtime.isDryRun(),
+    install: !isPreview,
   });
+  if (run && isPreview) keepForUpdate(run, identity.owner, loaded);
   await report(
-    loaded.plan.findings.filter((finding) => !(pulumi.runtime.isDryRun() && isOutage(finding))),
+    loaded.plan.findings.filter((finding) => !(isPreview && isOutage(finding))),
     parent,
   );
 

@@ -1,6 +1,7 @@
-import { local } from "@pulumi/command";
+import type { local } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { valueOf } from "./arguments";
+import { command } from "./command";
 
 /** A resource that runs nothing, and keeps a secret value in the state. */
 export const record = (
@@ -8,7 +9,7 @@ export const record = (
   given: pulumi.Output<unknown>,
   options: pulumi.CustomResourceOptions,
 ): local.Command =>
-  new local.Command(name, { stdin: pulumi.secret(given.apply((value) => JSON.stringify(value))) }, options);
+  command(name, { stdin: pulumi.secret(given.apply((value) => JSON.stringify(value))) }, options);
 
 /**
  * A record that keeps the first value that it was given, unless `overwrite` is set. The `value` that it resolves to is

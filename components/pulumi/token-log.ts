@@ -1,4 +1,3 @@
-import { local } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { randomBytes } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
@@ -7,6 +6,7 @@ import { script } from "../base/scripts";
 import type { Spec } from "../config/schema";
 import { historyOf, parseLog, type TokenHistory, wishesOf } from "../model/token-log";
 import { valueOf } from "./arguments";
+import { command } from "./command";
 
 export interface LoggedTokens {
   history: TokenHistory;
@@ -24,7 +24,7 @@ export async function logTokens(
 ): Promise<LoggedTokens> {
   const wishes = wishesOf(spec);
   const isPreview = pulumi.runtime.isDryRun();
-  const resource = new local.Command(
+  const resource = command(
     `${name}-token-log`,
     {
       interpreter: ["sh", "-c", script("log-tokens.sh")],

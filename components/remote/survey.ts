@@ -66,8 +66,12 @@ async function askAll<Report>(
   return new Map(requests.map(({ target: { name } }) => [name, results.get(name) as SurveyResult<Report>]));
 }
 
+/** Gives the report that the same request has only just got, if it has. */
+export type Recent = (request: SurveyRequest) => HostReport | undefined;
+
 /** One read-only visit to each host, all at once. */
-export const survey = (requests: SurveyRequest[]): Promise<Survey> => askAll(requests, readReport);
+export const survey = (requests: SurveyRequest[], recent?: Recent): Promise<Survey> =>
+  askAll(requests, async (request) => recent?.(request) ?? readReport(request));
 
 /** The same, but only of what each host holds. It leaves out the checks that are for the plan. */
 export const briefSurvey = (requests: SurveyRequest[]): Promise<Survey<HostState>> =>

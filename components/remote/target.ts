@@ -83,7 +83,8 @@ const configs = new Map<string, SpawnSyncReturns<string>>();
 /** What the client says that the user's SSH config has for the host. Nothing is dialled. */
 export function usersConfigFor(target: Target): SpawnSyncReturns<string> {
   const args = ["-G", ...(target.vm ? vmArguments(target.vm) : []), ...loginOf(target), "--", target.host];
-  const config = configs.get(args.join("\n")) ?? spawnSync("ssh", args, { encoding: "utf8", timeout: 30_000 });
+  const config =
+    configs.get(args.join("\n")) ?? spawnSync("ssh", args, { encoding: "utf8", timeout: 30_000 });
   configs.set(args.join("\n"), config);
   return config;
 }
@@ -125,7 +126,10 @@ export interface Dialling {
 }
 
 /** The OpenSSH client's arguments. What is not set here comes from the user's own SSH config. */
-export function sshArguments(target: Target, { connectSeconds = 5, shared = false }: Dialling = {}): string[] {
+export function sshArguments(
+  target: Target,
+  { connectSeconds = 5, shared = false }: Dialling = {},
+): string[] {
   mkdirSync(sshFolder(), { recursive: true, mode: 0o700 });
   const options = [
     "BatchMode=yes",
@@ -145,7 +149,14 @@ export function sshArguments(target: Target, { connectSeconds = 5, shared = fals
   ];
   // Of two values for one option, the client takes the first.
   const own = target.vm ? vmArguments(target.vm) : [];
-  return ["-T", ...own, ...options.flatMap((option) => ["-o", option]), ...loginOf(target), "--", target.host];
+  return [
+    "-T",
+    ...own,
+    ...options.flatMap((option) => ["-o", option]),
+    ...loginOf(target),
+    "--",
+    target.host,
+  ];
 }
 
 /** The service of a k3s or RKE2 server, for a remedy to name. An operation does not load the distributions. */

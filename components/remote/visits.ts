@@ -27,6 +27,7 @@ export const visits = {
   },
   status: { settings: {}, facts: { serving: flag } },
   "check-api": nothing,
+  "read-cluster-id": { settings: {}, facts: { clusterId: text } },
   "probe-api": { settings: { ADDRESS: text }, facts: { unresolved: flag, openPort: text } },
 
   settle: { settings: { NOW: number, MAX_SKEW: number }, facts: {} },

@@ -127,6 +127,19 @@ describe("one server and two agents", function () {
 
   it("has no diff on a second run", () => stack.assertNoDiff());
 
+  it("surveys a host once for a `pulumi up` and its own preview, and again after any other preview", async () => {
+    const script =
+      "journalctl --sync; journalctl --identifier sudo --output cat | grep -c 'COMMAND=.*SSH_ADDRESS=[0-9]'";
+    const counts = [Number(await on(three, script))];
+    for (const command of [["preview"], ["up", "--yes", "--skip-preview"], ["up", "--yes"]]) {
+      assert.equal((await stack.pulumi(...command, "--expect-no-changes")).status, 0);
+      counts.push(Number(await on(three, script)));
+    }
+    const [preview, ...updates] = counts.slice(1).map((count, index) => count - counts[index]);
+    assert.ok(preview > 0);
+    assert.deepEqual(updates, [preview, preview]);
+  });
+
   it("shows a change to config.yaml as lines, and says that a lone server's restart is an outage", async () => {
     stack.config.serverConfig = { "kubelet-arg": ["max-pods=60"] };
     const diff = await stack.preview("--diff");

@@ -27,7 +27,8 @@ describe("cloud-init", () => {
   it("writes the scripts that the userData output has compressed", async () => {
     const spec = specOf({ nodes: entries("s1") });
     const bundle = renderBundle(spec, spec.nodes[0], materials);
-    const write = "cat >/root/given; cloud-init --file /root/given single --name write_files --frequency always";
+    const write =
+      "cat >/root/given; cloud-init --file /root/given single --name write_files --frequency always";
     await on(host, write, formatUserData(compactCloudConfig(bundle)));
     for (const path of ["lib.sh", "runner.sh"]) {
       const written = await on(host, `cat /var/lib/bramble/staged/${path}`);

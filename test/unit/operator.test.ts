@@ -279,6 +279,7 @@ describe("restore.survivor", () => {
     it(`resets nothing if it was only forgotten, and two servers drop out (unlisted: ${unlisted})`, async () => {
       const story = await builtStory(threeServers);
       story.config.restore = { survivor: "n1" };
+      story.configure(60);
       story.unlist(...unlisted);
       const afterThePlan = (fault) => ({ before: "brief-survey", fault });
       const run = await story.up({

@@ -81,6 +81,7 @@ export const cases = {
   ],
   "a server's status": [server, ["status"], { facts: { serving: true } }],
   "a foreign server's status": [foreign, ["status"], { facts: { serving: false } }],
+  "a foreign server's cluster id": [foreign, ["read-cluster-id"], { fails: /not marked as node n1/ }],
   "a stopped API's check": [{ ...server, running: false }, ["check-api"], { fails: /API does not work/ }],
 
   "the activation of a foreign host": [foreign, activate(), { fails: /not marked as node n1/ }],

@@ -260,6 +260,7 @@ export const scripts = {
     removals: host.removals,
   }),
   status: ({ world, host }, settings) => (isOurs(host, settings) ? { serving: world.serves(host) } : {}),
+  "read-cluster-id": onOurs(({ host }) => ({ clusterId: host.clusterId })),
   "check-api": withApi(0, () => {}),
   "read-cluster": withApi(0, view),
   "read-services": withApi(0, () => ({ services: JSON.stringify({ items: [] }) })),
