@@ -64,7 +64,7 @@ has_no_work() {
 }
 
 run_step() {
-  local name=${1##*/} status=0 limit=$STEP_SECONDS began seconds
+  local name=${1##*/} status=0 limit=$STEP_SECONDS uptime began seconds
   echo "step $name"
   # The user does not see this line. It tells the visit that the host is getting further.
   echo "step $name" >>"$RUN/progress"
@@ -79,10 +79,15 @@ run_step() {
   # Such a step may take as long as it gets further. To `timeout`, 0 is no limit.
   if [[ $1 == "$here"/steps/* && $(<"$1") == *$'\n# Keeps its own deadline.\n'* ]]; then limit=0; fi
   # Into a file, not a pipe, which a daemon that the step leaves behind would hold open.
-  (umask 077 && : >"$RUN/step.log" && : >"$RUN/step.cause")
-  began=$(uptime_seconds) running_step=$name
+  umask 077
+  : >"$RUN/step.log"
+  : >"$RUN/step.cause"
+  umask 022
+  read_uptime
+  began=$uptime running_step=$name
   CAUSE_FILE=$RUN/step.cause timeout -k 10 "$limit" bash "$1" </dev/null >>"$RUN/step.log" 2>&1 9>&- || status=$?
-  seconds=$(($(uptime_seconds) - began))
+  read_uptime
+  seconds=$((uptime - began))
   keep_output "$status"
   record exited "$status $seconds"
   ((status != 0)) || return 0

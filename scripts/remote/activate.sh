@@ -53,7 +53,8 @@ start_until_voter() {
   rm -f "$VOTING"
   systemctl start k3s-bootstrap.service &
   client=$!
-  while [[ ! -e $VOTING && -d /proc/$client ]]; do sleep 0.2; done
+  # Nothing ever comes through that pipe. Unlike sleep, waiting for it starts no process.
+  while [[ ! -e $VOTING && -d /proc/$client ]]; do read -rt 0.1 || true; done <> <(:)
   [[ -e $VOTING ]] || wait "$client"
 }
 

@@ -3,9 +3,7 @@
 # Also runs at staging.
 source "$BRAMBLE_LIB"
 
-(($(uptime_seconds) < 120)) || exit 0
+{ (($(uptime_seconds) < 120)) && ! clock_synced; } || exit 0
 
 # It then goes on all the same, since a cluster must start offline too.
-left=$((120 - $(uptime_seconds)))
-((left > 0)) || exit 0
-await "time sync" "$left" clock_synced || echo "No time server has answered. Going on with the clock at $(date -u +%FT%TZ)."
+await "time sync" $((120 - $(uptime_seconds))) clock_synced || echo "No time server has answered. Going on with the clock at $(date -u +%FT%TZ)."

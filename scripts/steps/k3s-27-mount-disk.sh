@@ -2,6 +2,8 @@
 # Mounts the data disk, after moving onto it whatever the mount would hide.
 source "$BRAMBLE_LIB"
 
+{ has_disk || compgen -G '/etc/systemd/system/*.service.d/bramble-*-disk.conf' >/dev/null; } || exit 0
+
 [[ -n $DATA_DISK_KUBELET$(pinned KUBELET) ]] || drop_unused_gate "$KUBELET_DIR" bramble-kubelet-disk.conf
 if ! has_disk; then
   drop_unused_gate "$DATA_DISK_FOLDER" bramble-data-disk.conf

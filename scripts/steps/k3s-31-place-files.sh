@@ -2,6 +2,8 @@
 # Puts the `files` on the host, and gives back what was there before those that are no longer listed.
 source "$BRAMBLE_LIB"
 
+{ has_user_files "$BUNDLE" || [[ -d $ORIGINALS || -d $BACKUP_STATE ]]; } || exit 0
+
 # Here, because a node without `backup` has none of its steps, and step 50 takes its units away.
 is_backed_up || retire_backups
 

@@ -22,7 +22,11 @@ describe("a k3s cluster's id", () => {
     inLibrary(
       folder,
       `BRAMBLE_LIB=/dev/null EXPECTED_ID=$PWD/expected READY_SECONDS=0 ${settings}
-      cluster_kubectl() { if [[ $1 == get ]]; then text_of stored; else echo "\${*: -1}" | cut -d= -f3 >stored; fi; }
+      as_admin() {
+        if [[ $* == *--data* ]]; then first_value id "\${*: -1}" >stored
+        elif [[ -e stored ]]; then printf '{"items":[{"metadata":{"uid":"1"},"data":{"id":"%s"}}]}' "$(<stored)"
+        else echo '{"items":[]}'; fi
+      }
       (\n${script("family/steps/k3s-70-confirm-cluster.sh")}\n)
       cluster_id`,
     );

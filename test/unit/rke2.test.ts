@@ -193,7 +193,7 @@ describe("RKE2's scripts", () => {
       "agent/logs/kubelet.log": "Error: unknown flag: --max-pod\n",
       "pods/kube-system_kube-apiserver-s1_1/kube-apiserver/0.log": "Error: unknown flag: --audit\n",
     });
-    const script = `POD_LOGS=$PWD/pods VERSION=${rke2.version} began=0 restarts=0
+    const script = `POD_LOGS=$PWD/pods VERSION=${rke2.version} began=0 restarts=0 next_look=0 unit=rke2-server.service
       journalctl() { printf 'level=error msg="Kubelet exited: exit status 1"\\n%.0s' 1 2 3; }
       unattended() { false; }; redact() { cat; }; fail() { printf '%s\\n' "$@"; exit; }
       is_up_and true`;

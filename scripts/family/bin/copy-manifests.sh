@@ -17,6 +17,8 @@ copy_changed() {
   return "$copied"
 }
 
+files=(/etc/k3s-manifests/*.y{a,}ml)
+((${#files[@]} > 0)) || exit 0
 wait_for "$READY_SECONDS" api_ready || fail "The API did not come up, so nothing was copied."
 # The path unit misses a change made while this runs.
 for _ in {1..10}; do copy_changed || break; done

@@ -15,25 +15,36 @@ start_k3s() {
 
 # await_k3s WHAT COMMAND...: waits until the service is up and COMMAND succeeds. COMMAND leaves what it lacks in `missing`.
 await_k3s() {
-  local began restarts missing next_look=0
-  began=$(($(date +%s) - 2))
+  local began restarts missing next_look unit
+  began=$(($(date +%s) - 2)) next_look=$(($(uptime_seconds) + 3)) unit=$(cluster_unit)
   restarts=$(service_property NRestarts)
   only_waiting
   await "$1" "$READY_SECONDS" is_up_and "${@:2}" || give_up "After timeouts.readySeconds ($READY_SECONDS), $missing."
 }
 
 is_up_and() {
-  if ! unattended && kubelet_keeps_exiting "$began"; then give_up "The kubelet keeps exiting."; fi
-  missing="$(cluster_unit) has not started"
-  if [[ $(service_property ActiveState) != active ]]; then
-    # Reading the journal takes a slow host longer than all the rest of a try.
-    if (($(uptime_seconds) >= next_look)); then
-      stop_if_hopeless
-      next_look=$(($(uptime_seconds) + 3))
-    fi
-    return 1
+  local uptime is_up=true
+  has_started || is_up=false
+  # Reading the journal takes a slow host longer than all the rest of a try.
+  read_uptime
+  if ((uptime >= next_look)); then
+    if ! unattended && kubelet_keeps_exiting "$began"; then give_up "The kubelet keeps exiting."; fi
+    $is_up || stop_if_hopeless
+    read_uptime
+    next_look=$((uptime + 3))
   fi
-  "$@"
+  missing="$unit has not started"
+  $is_up && "$@"
+}
+
+# A start that is under way gets three seconds. Starting the unit again only waits for that start, which costs nothing
+# meanwhile and ends as soon as the service is up.
+has_started() {
+  case $(systemctl show -p SubState --value "$unit") in
+    running) true ;;
+    start) timeout --foreground 3 systemctl start --job-mode=ignore-dependencies "$unit" &>/dev/null ;;
+    *) false ;;
+  esac
 }
 
 # give_up CAUSE [REMEDY]
@@ -43,7 +54,7 @@ give_up() {
 }
 
 # was_refused COUNT PATTERN: whether that many of the lines in `refusals` match.
-was_refused() { (($(grep -cE "$2" <<<"$refusals") >= $1)); }
+was_refused() { [[ -n $refusals ]] && (($(grep -cE "$2" <<<"$refusals") >= $1)); }
 
 # Fails at once on errors that k3s would retry for ever, instead of waiting for the deadline.
 stop_if_hopeless() {

@@ -15,8 +15,9 @@ checksum_of() { tr -d '\r' <"$(release_checksums)" | sed -nE "s|^([0-9a-f]{64}) 
 # On a slow line, each run then gets further than the one before.
 is_whole() { [[ -f $1 && $(digest <"$1") == "$(checksum_of "$1")" ]]; }
 
+# verify FILE: leaves its hash in `actual`.
 verify() {
-  local expected actual
+  local expected
   expected=$(checksum_of "$1")
   actual=$(digest <"$1")
   [[ $actual != "$expected" ]] || return 0
@@ -59,6 +60,7 @@ else
 fi
 
 verify "$package"
+verified=$actual
 for images in $(release_images); do
   if [[ -f $images ]]; then verify "$images"; fi
 done
@@ -68,4 +70,5 @@ chmod 755 "$binary"
 read -r _ _ its_version _ < <("./$binary" --version) || true
 [[ $its_version == "$VERSION" ]] || fail "$binary is $PROGRAM ${its_version:-of no version that runs here}, but \`version\` is $VERSION." "$remedy"
 sync -f .
-write_output "$PWD/.verified" 600 digest <"$binary"
+[[ $binary == "$package" ]] || verified=$(digest <"$binary")
+write_lines "$PWD/.verified" 600 "$verified"

@@ -6,15 +6,21 @@ record=$(ca_folder "$DATA_DIR")/bramble-cluster-id
 expected=$(text_of "$EXPECTED_ID")
 id=$(cluster_id)
 
-read_stored_id() {
-  stored=$(cluster_kubectl get configmap bramble-cluster-id --namespace kube-system --ignore-not-found \
-    --request-timeout=20s --output 'jsonpath={.data.id}')
+# config_maps QUERY [CURL_ARGUMENT...]
+config_maps() {
+  SHOW_ERRORS=true as_admin --max-time 20 "$(server_url 127.0.0.1)/api/v1/namespaces/kube-system/configmaps?$1" "${@:2}"
 }
 
-# Two servers may try at once. The one that loses finds the id there at its next try.
+read_stored_id() {
+  local list
+  list=$(config_maps 'pretty=false&fieldSelector=metadata.name%3Dbramble-cluster-id') && stored=$(first_value id "$list")
+}
+
+# Two servers may try at once. The one that loses finds the id there.
 store_id() {
-  read_stored_id && { [[ -n $stored ]] || cluster_kubectl create configmap bramble-cluster-id --namespace kube-system \
-    --request-timeout=20s "--from-literal=id=$id"; }
+  config_maps fieldManager=bramble --output /dev/null --header 'Content-Type: application/json' \
+    --data "{\"metadata\":{\"name\":\"bramble-cluster-id\"},\"data\":{\"id\":\"$id\"}}" ||
+    { read_stored_id && [[ -n $stored ]]; }
 }
 
 with_api() { await "the API" "$READY_SECONDS" "$1" || fail "The API did not answer about the cluster's id." "Run \`pulumi up\` again."; }
