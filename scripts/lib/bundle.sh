@@ -106,12 +106,19 @@ differing_files() {
   done <"$1/files"
 }
 
+# As with write_file, each file is replaced whole or not at all. They are synced together, which spares a slow card.
 install_files() {
-  local mode path _ differing
+  local mode path _ differing index
+  local -a paths=() copies=()
   differing=$(differing_files "$BUNDLE")
   while read -r mode _ path; do
-    if [[ $'\n'$differing$'\n' == *$'\n'"$path"$'\n'* ]]; then write_file "$path" "$mode" <"$BUNDLE/root$path"; fi
+    [[ $'\n'$differing$'\n' == *$'\n'"$path"$'\n'* ]] || continue
+    paths+=("$path") copies+=("${path%/*}/.${path##*/}.new")
+    [[ -d ${path%/*} ]] || mkdir -p "${path%/*}"
+    (umask 077 && exec install -T -m "$mode" "$BUNDLE/root$path" "${copies[-1]}")
   done <"$BUNDLE/files"
+  ((${#paths[@]} == 0)) || sync -d "${copies[@]}"
+  for index in "${!paths[@]}"; do mv -fT "${copies[index]}" "${paths[index]}"; done
   if ! same_content "$STATE/installed" "$BUNDLE/files"; then
     remove_listed_files "$STATE/installed" "$BUNDLE/files"
     write_file "$STATE/installed" <"$BUNDLE/files"
