@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import * as lab from "../lab/client";
 import { cardFile, writeCards } from "./support/cards";
+import { member } from "./support/family";
 import { existing, hostNames, on, reimage, starts } from "./support/hosts";
 import { assertSecretsKept } from "./support/secrets";
 import { agent, server, Stack } from "./support/stack";
@@ -13,7 +14,7 @@ runcmd:\r
   - [cp, -p, /root/mine, /root/copied]\r
 `;
 
-describe("hosts booted from their cards", function () {
+describe(`${member.name} hosts booted from their cards`, function () {
   this.bail(true);
   const [one, two, three] = hostNames(3);
   let stack, logStart;
@@ -60,7 +61,7 @@ describe("hosts booted from their cards", function () {
       await lab.eventually(`${host} to look for a cluster`, async () => {
         assert.match(await journal(host), /There is no server to join/);
       });
-      assert.deepEqual(await existing(host, "/var/lib/rancher/k3s/{server,agent}"), []);
+      assert.deepEqual(await existing(host, `${member.data}/{server,agent}`), []);
       assert.equal(await on(host, "stat -c %a /root/copied; cat /root/copied"), "640\n0755");
       assert.equal(await on(host, "systemctl show -p Restart --value k3s-bootstrap"), "on-failure");
     }
@@ -114,7 +115,7 @@ describe("hosts booted from their cards", function () {
     await reimage(two, card("two"));
     await lab.eventually(
       "two to try",
-      () => on(two, "journalctl -u k3s-agent | grep -qi 'password rejected'"),
+      () => on(two, `journalctl -u ${member.units.agent} | grep -qi 'password rejected'`),
       120,
     );
     assert.match(await stack.up(), /evicting the earlier two/);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { parse } from "yaml";
 import * as lab from "../lab/client";
+import { member } from "./support/family";
 import { existing, on, starts, useHosts } from "./support/hosts";
 import { startProxy } from "./support/proxy";
 import { assertSecretsKept } from "./support/secrets";
@@ -11,7 +12,7 @@ const registryPassword = "registry-password-of-the-story";
 const install = (name) => `apt-get update -qq; DEBIAN_FRONTEND=noninteractive apt-get install -qq ${name}`;
 const zones = "firewall-cmd --list-all-zones; firewall-cmd --permanent --list-all-zones";
 
-describe("a network with a proxy, a registry and firewalls", function () {
+describe(`${member.name} in a network with a proxy, a registry and firewalls`, function () {
   this.bail(true);
   const [one, two] = useHosts(2);
   let stack, proxy, requests, ufwBefore, zonesBefore, authority;
@@ -57,8 +58,8 @@ describe("a network with a proxy, a registry and firewalls", function () {
     assert.match(await on(one, "ufw status"), /Status: active[^]*6443\/tcp +ALLOW/);
   });
 
-  it("gives k3s the registries with their certificate", async () => {
-    const { configs } = parse(await on(one, "cat /etc/rancher/k3s/registries.yaml"));
+  it(`gives ${member.name} the registries with their certificate`, async () => {
+    const { configs } = parse(await on(one, `cat ${member.etc}/registries.yaml`));
     const { auth, tls } = configs["registry.invalid"];
     assert.equal(auth.password, registryPassword);
     assert.equal(await on(one, `cat ${tls.ca_file}`), authority);
@@ -85,7 +86,7 @@ describe("a network with a proxy, a registry and firewalls", function () {
       requests.filter((line) => !expected.test(line)),
       [],
     );
-    const environment = "grep -z ^NO_PROXY= /proc/$(systemctl show -p MainPID --value k3s-agent)/environ";
+    const environment = `grep -z ^NO_PROXY= /proc/$(systemctl show -p MainPID --value ${member.units.agent})/environ`;
     assert.match(await on(two, environment), RegExp(`10.42.0.0/16,.*,${lab.address(one)}\\b`));
   });
 
@@ -109,7 +110,7 @@ describe("a network with a proxy, a registry and firewalls", function () {
     await stack.destroy();
     assert.equal(await on(one, "ufw status | grep -q 'Status: active'; ufw show added"), ufwBefore);
     assert.equal(await on(two, zones), zonesBefore);
-    const left = ["/etc/rancher", "/etc/systemd/system/k3s*.env", "/etc/systemd/system/*/bramble-*"];
+    const left = ["/etc/rancher", `/etc/systemd/system/${member.name}*.env`, "/etc/systemd/system/*/bramble-*"];
     for (const host of [one, two]) assert.deepEqual(await existing(host, ...left), []);
   });
 });
