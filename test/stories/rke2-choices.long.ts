@@ -20,9 +20,8 @@ describe("RKE2 with Calico, behind firewalls", function () {
   }
 
   before(async () => {
-    await Promise.all([install(a, "ufw"), install(b, "firewalld")]);
+    await install(a, "ufw");
     await on(a, "ufw allow 22/tcp; ufw --force enable");
-    await on(b, "systemctl start firewalld");
     stack = await Stack.create({
       distribution: "rke2",
       version: rke2.version,
@@ -41,20 +40,20 @@ describe("RKE2 with Calico, behind firewalls", function () {
     assert.match(rules, /9345\/tcp +ALLOW/);
     assert.match(rules, RegExp(`4789/udp +ALLOW +${lab.address(b)}`));
     assert.doesNotMatch(rules, /8472/);
-    assert.match(
-      await on(b, "firewall-cmd --list-rich-rules"),
-      RegExp(`"${lab.address(a)}" port port="4789"`),
-    );
     await on(b, "test -s /etc/cni/net.d/10-calico.conflist");
     await servesLeader(30780);
   });
 
   it("gets Traefik later, with its images, and waits for its CRDs", async () => {
+    // Not sooner: the stand-in has no tunnel, so what a forwards from its node port would come from outside the pod range.
+    await install(b, "firewalld");
+    await on(b, "systemctl start firewalld");
     stack.config.serverConfig["ingress-controller"] = "traefik";
     stack.config.manifests = [stack.write("small.yaml", middleware)];
     await stack.up();
     await on(b, `test -s ${rke2.data}/agent/images/rke2-images-traefik.linux-amd64.tar.zst`);
     await stack.kubectl("get", "middleware", "small");
+    assert.match(await on(b, "firewall-cmd --list-rich-rules"), RegExp(`"${lab.address(a)}" port port="4789"`));
     // A host port is forwarded to its pod. The pod network's own rules let that through, whatever ufw's policy is.
     assert.match(await on(a, "iptables -S FORWARD"), /^-P FORWARD DROP/);
     await servesLeader(80);
