@@ -11,6 +11,8 @@ export interface Network {
   podCidrs: string[];
   serviceCidrs: string[];
   domain: string;
+  /** Whether it is known to have no tunnel, so that a node reaches other nodes' pods from its own address. */
+  routed?: boolean;
 }
 
 export const defaultNetwork = {

@@ -16,6 +16,9 @@ firewalld_wanted() {
     from="$zone rich-rule rule family=\"$family\" source address=\"$peer\""
     for port in $FIREWALL_NODE_PORTS; do echo "$from port port=\"${port%/*}\" protocol=\"${port#*/}\" accept"; done
     [[ $FIREWALL_VRRP == false ]] || echo "$from protocol value=\"112\" accept"
+    # With no tunnel, what a node sends to this node's pods has an address outside the pod range. A zone's rules do not
+    # apply to forwarding, and a new policy would need a reload.
+    [[ ${FIREWALL_TRUSTS_NODES:-} != true ]] || echo "trusted source $peer"
   done
 }
 

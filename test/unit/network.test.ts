@@ -3,6 +3,8 @@ import { parse } from "yaml";
 import { textsOf } from "../../components/base/findings";
 import { parseSpec } from "../../components/plan/parse";
 import { nodeSettings, renderBundle } from "../../components/render/bundle";
+import { useFolders } from "./support/files";
+import { inLibrary } from "./support/shell";
 import { blankHost, entries, healthy, joinedHost, materials, planOf, specOf } from "./support/world";
 
 const nodes = entries("s1", "a2");
@@ -115,6 +117,26 @@ describe("firewall", () => {
     assert.equal(open({}), "6443/tcp 80/tcp 443/tcp");
     assert.equal(open({ serverConfig }), "6443/tcp 30780/tcp");
     assert.equal(open({ serverConfig, bootstrapHttp: false }), "6443/tcp");
+  });
+
+  describe("under firewalld", () => {
+    const folderOf = useFolders();
+    function trusted(backend) {
+      const chosen = specOf({ nodes, serverConfig: { "flannel-backend": backend } });
+      const settings = Object.entries(nodeSettings(chosen, chosen.nodes[0]))
+        .filter(([name]) => name.startsWith("FIREWALL"))
+        .map(([name, value]) => `${name}='${value}'`);
+      const script = `${settings.join(" ")}
+        firewalld_zone() { echo public; }; node_address() { echo 192.0.2.11; }
+        firewalld_wanted 192.0.2.12 | sed -n 's/^trusted source //p' | xargs`;
+      return inLibrary(folderOf({}), script).trim();
+    }
+
+    it("trusts the other nodes only if they reach pods with no tunnel", () => {
+      assert.equal(trusted("host-gw"), "10.42.0.0/16 10.43.0.0/16 192.0.2.12");
+      for (const backend of ["vxlan", "wireguard-native"])
+        assert.equal(trusted(backend), "10.42.0.0/16 10.43.0.0/16");
+    });
   });
 
   it("stays open for a node that is leaving, and has no diff once it has left", () => {

@@ -1,6 +1,6 @@
 import { type Finding, refusal } from "../../base/findings";
 import { packagesOf } from "../../config/choices";
-import { isBootServer, vipRole } from "../../config/roles";
+import { isBootServer, runsPods, vipRole } from "../../config/roles";
 import type { NodeSpec, Spec } from "../../config/schema";
 import type { Settings } from "../../model/bundle";
 import { describe } from "../../model/describe";
@@ -15,7 +15,7 @@ import { portsOf } from "../ports";
 const facts = { firewall: text, firewallWants: list, firewallHas: list };
 
 function settings(spec: Spec, node: NodeSpec): Settings {
-  const { podCidrs, serviceCidrs } = distributionOf(spec).network(spec);
+  const { podCidrs, serviceCidrs, routed } = distributionOf(spec).network(spec);
   const ports = (from: string) =>
     portsOf(spec, node)
       .filter((port) => port.from === from)
@@ -26,6 +26,8 @@ function settings(spec: Spec, node: NodeSpec): Settings {
     FIREWALL_NODE_PORTS: ports("nodes").join(" "),
     FIREWALL_RANGES: isBootServer(node) ? "" : [...podCidrs, ...serviceCidrs].join(" "),
     FIREWALL_VRRP: node.role === vipRole(spec.nodes) && spec.api.vip !== undefined,
+    // A netbooted node would have to trust its whole network, since it does not know the other nodes.
+    ...(routed && runsPods(node) && !spec.netboot && { FIREWALL_TRUSTS_NODES: true }),
   };
 }
 

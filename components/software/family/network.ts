@@ -14,6 +14,7 @@ export function network(spec: Spec): Network {
     podCidrs: values("podCidr"),
     serviceCidrs: values("serviceCidr"),
     domain: values("domain").join(),
+    routed: spec.serverConfig["flannel-backend"] === "host-gw",
   };
 }
 
