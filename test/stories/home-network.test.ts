@@ -110,7 +110,11 @@ describe(`${member.name} in a network with a proxy, a registry and firewalls`, f
     await stack.destroy();
     assert.equal(await on(one, "ufw status | grep -q 'Status: active'; ufw show added"), ufwBefore);
     assert.equal(await on(two, zones), zonesBefore);
-    const left = ["/etc/rancher", `/etc/systemd/system/${member.name}*.env`, "/etc/systemd/system/*/bramble-*"];
+    const left = [
+      "/etc/rancher",
+      `/etc/systemd/system/${member.name}*.env`,
+      "/etc/systemd/system/*/bramble-*",
+    ];
     for (const host of [one, two]) assert.deepEqual(await existing(host, ...left), []);
   });
 });

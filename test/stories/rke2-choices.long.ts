@@ -53,7 +53,10 @@ describe("RKE2 with Calico, behind firewalls", function () {
     await stack.up();
     await on(b, `test -s ${rke2.data}/agent/images/rke2-images-traefik.linux-amd64.tar.zst`);
     await stack.kubectl("get", "middleware", "small");
-    assert.match(await on(b, "firewall-cmd --list-rich-rules"), RegExp(`"${lab.address(a)}" port port="4789"`));
+    assert.match(
+      await on(b, "firewall-cmd --list-rich-rules"),
+      RegExp(`"${lab.address(a)}" port port="4789"`),
+    );
     // A host port is forwarded to its pod. The pod network's own rules let that through, whatever ufw's policy is.
     assert.match(await on(a, "iptables -S FORWARD"), /^-P FORWARD DROP/);
     await servesLeader(80);
