@@ -17,12 +17,12 @@ export async function activate(job: Job, { orders }: Shown["activate"]): Promise
   const { target } = job;
   if (!orders) return progress(`${describe(target)} is offline, and was left as it is`);
 
-  // Only a server that may have to restart needs to know of a partition.
-  const partition = () => (job.admitted ? undefined : partitionAround(target, job.peers));
   const apply = async (drained?: boolean) =>
-    runSteps(target, { ...job, drained, partition: await partition() });
+    runSteps(target, { ...job, drained, partition: await partitionAround(target, job.peers) });
 
-  let needs = await apply();
+  // Looking for a partition takes a visit to every server, and is needed only if this one has to run its steps.
+  let needs = await runSteps(target, { ...job, unchecked: isServer(target) });
+  if (needs === "look") needs = await apply();
   if (needs === "demotion") {
     await demote(job);
     needs = await apply();

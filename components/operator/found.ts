@@ -27,26 +27,24 @@ export interface Founded {
   restored?: true;
   /** The founder, if that run went on as soon as the founder voted in etcd. */
   underWay?: string;
-  /** With `underWay`: a digest of the runtime settings that each server had in that run, by its name. */
-  firstOrders?: Record<string, string>;
 }
 
 export async function found(
-  { servers, restore, roster, refusals = [], untilVoter, firstOrders }: Jobs["found"],
+  { servers, restore, roster, refusals = [], untilVoter }: Jobs["found"],
   { leader, run }: Shown["found"],
 ): Promise<string> {
   refuseIfAny(refusals);
   if (roster) await refuseSecondCluster(parseRoster(roster));
   const { founder, isUnderWay } = await establish(servers, leader, { restore, untilVoter });
-  const { clusterId } = await visit(founder.target, "read-cluster-id", {}, { seconds: questionSeconds });
+  const { clusterId, dataProblem } = await visit(founder.target, "read-cluster-id", {}, { seconds: questionSeconds });
   if (!clusterId)
     throw new Failure(
-      `${describe(founder.target)} did not say which cluster it is in.`,
+      `${describe(founder.target)} did not say which cluster it is in.\n${dataProblem}`.trim(),
       "Run `pulumi up` again.",
     );
   const restored = restoreSource(restore) ? true : undefined;
-  const begun = isUnderWay && { underWay: founder.target.name, firstOrders };
-  return JSON.stringify({ authority: clusterId, run, restored, ...begun } satisfies Founded);
+  const underWay = isUnderWay ? founder.target.name : undefined;
+  return JSON.stringify({ authority: clusterId, run, restored, underWay } satisfies Founded);
 }
 
 /**

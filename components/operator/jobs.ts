@@ -40,7 +40,6 @@ export interface Jobs {
     roster?: string;
     refusals?: Finding[];
     untilVoter?: boolean;
-    firstOrders?: Record<string, string>;
   };
   /** `servers` begins with the founder. It is empty unless this run has founded the cluster, on blank hosts. */
   admit: { servers: Pick<Staged, "target" | "digest">[]; peers: Target[]; clusterId: string };
@@ -52,21 +51,16 @@ export interface Jobs {
     clusterId: string;
     readySeconds: number;
   };
-  /** `admitted` says that the server was started on this very bundle when the cluster was founded. */
-  activate: {
-    target: Target;
-    digest: string;
-    clusterId: string;
-    peers: Target[];
-    drainSeconds: number;
-    admitted?: true;
-  };
+  activate: { target: Target; digest: string; clusterId: string; peers: Target[]; drainSeconds: number };
   "note-boots": RolloutJob;
   /** `noted` is the result of `note-boots`. */
   "roll-out": RolloutJob & { noted: string };
   label: { servers: Target[] };
-  /** `returned` says when a run last found removed nodes that had turned up again, and has their `removalId`s. */
-  retire: {
+  /**
+   * Null while the roster has no removed node. `returned` says when a run last found removed nodes that had turned up
+   * again, and has their `removalId`s.
+   */
+  retire: null | {
     servers: Target[];
     roster: string;
     uninstall: Spec["uninstall"];
@@ -104,8 +98,8 @@ export interface Shown {
   recover: Orders;
   /** `staged` is the time of the node's latest staging. */
   activate: Orders & { digest: string; staged: string };
-  /** `nodes` has each node's labels and taints, as JSON. */
-  label: Orders & { nodes: string; staged: string };
+  /** `nodes` has each node's labels and taints, as JSON. `asked` is when a plan last found that a Node's differ. */
+  label: Orders & { nodes: string; staged: string; asked: string };
   retire: { deletes?: string };
   /** `asked` is the value of rotate.secretsKey. */
   "rotate-key": Orders & { asked: string };

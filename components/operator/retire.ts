@@ -20,7 +20,7 @@ import { parseRoster } from "./roster";
 import { type Api, forgetNode, removeMember, workingServer } from "./servers";
 import { startToRetire } from "./vms";
 
-type Job = Jobs["retire"];
+type Job = NonNullable<Jobs["retire"]>;
 
 /** A member that does not work still counts towards the quorum, so etcd may need a working one until that has left. */
 async function notReadyFirst<Node extends { name: string }>(leaving: Node[], job: Job): Promise<Node[]> {
@@ -31,9 +31,9 @@ async function notReadyFirst<Node extends { name: string }>(leaving: Node[], job
 }
 
 /** Takes the nodes that are no longer declared out of the cluster, singly, and then those that have come back. */
-export async function retire(job: Job): Promise<void> {
+export async function retire(job: Jobs["retire"]): Promise<void> {
+  if (!job) return;
   const roster = parseRoster(job.roster);
-  if (removedIn(roster).length === 0) return;
   const records = await readRemovalRecords(job.servers);
 
   const unfinished = roster.departed.filter((each) => !outcomeOf(each, records));

@@ -18,6 +18,8 @@ export interface ActivationOptions {
   untilVoter?: boolean;
   /** Why etcd cannot spare the node, if the node must restart. */
   partition?: string;
+  /** Nobody has looked for such a partition. */
+  unchecked?: boolean;
 }
 
 /** Nodes cannot log in to each other, so what one needs from another, such as a token, goes this way. */
@@ -40,7 +42,7 @@ function runErrand(
 
 /**
  * Activates a node's staged bundle, and waits until it is Ready. The node may answer that it needs a
- * "demotion" or a "drain" first, or a "patch" or a "reboot" afterwards.
+ * "demotion", a "drain" or a "look" for partitions first, or a "patch" or a "reboot" afterwards.
  */
 export async function runSteps(
   target: Target,
@@ -52,6 +54,7 @@ export async function runSteps(
     GRANT: options.grant ?? ("" as const),
     DRAINED: options.drained ?? false,
     UNTIL_VOTER: options.untilVoter ?? false,
+    UNCHECKED: options.unchecked ?? false,
     PARTITION: options.partition ?? "",
   };
   const activate = (reply: string) => visit(target, "activate", { ...settings, ERRAND_REPLY: reply });

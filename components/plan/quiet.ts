@@ -6,7 +6,7 @@ import type { HostPlan } from "./actions";
 
 const forNewAgent: Action["kind"][] = ["prepare-reboot", "format-disk", "restore-volumes", "join"];
 
-/** The cluster works and every host answers. The run changes no host but new agents, and otherwise only labels. */
+/** The cluster works and every listed host answers. Of those hosts, the run changes only new agents, and the Nodes' labels. */
 export const isQuiet = ({ cluster }: Situation, hosts: HostPlan[]): boolean =>
   cluster !== undefined &&
   hosts.every(({ role, newAt, actions }) =>

@@ -43,7 +43,7 @@ export type Waves = NodeSpec[][];
 export interface Schedule {
   beforeFounding: Waves;
   waves: Waves;
-  /** The workers of a new cluster or of a quiet run, which are activated beside the waves. */
+  /** In a new cluster or a quiet run, the workers need not wait for the waves, and are all here. */
   firstAgents: NodeSpec[];
   /** No host has joined a cluster, or owes a reboot, and nothing is to be restored. */
   isNew: boolean;

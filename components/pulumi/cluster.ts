@@ -28,7 +28,7 @@ import { deployWorkloads } from "./workloads";
 async function bringUp(context: Context, roster: local.Command, staged: Stages) {
   const { beforeFounding, waves, firstAgents, quiet } = context.plan;
   const early = activate(context, beforeFounding, staged, [...staged.values()]);
-  // A founding waits for no blank agent. Any other may still run the cluster that its staging erases.
+  // The servers wait for an agent's staging only if that may erase another cluster, which a quiet run never does.
   const agentStages = (context.situation?.reachable ?? [])
     .filter((node) => firstAgents.includes(node) && (quiet || !node.report.inUse))
     .map(({ name }) => staged.get(name));
@@ -37,7 +37,7 @@ async function bringUp(context: Context, roster: local.Command, staged: Stages) 
     roster,
     early.filter((each) => !agentStages.some((stage) => stage === each)),
   );
-  const inTurn = (order: Waves, after: pulumi.Resource[]) => activate(context, order, staged, after, founded);
+  const inTurn = (order: Waves, after: pulumi.Resource[]) => activate(context, order, staged, after, founded.clusterId);
 
   if (founded.underWay || quiet) {
     // The agents need not wait for the servers. `recover` must not run beside them: it could take a node that is just
@@ -63,7 +63,7 @@ async function build(name: string, parent: pulumi.Resource, args: ClusterArgs, f
   const staged = stage(context, roster);
   const { founded, activated } = await bringUp(context, roster, staged);
   const labelled = label(context, staged, activated);
-  const retired = rotateKey(context, await retire(context, roster, labelled, await returns));
+  const retired = rotateKey(context, retire(context, roster, labelled, await returns));
   const lastRun = preview ? [] : writeLastRun(context, roster, retired);
   const access = kubeconfig(context, retired);
   const tunnel = usesTunnel(context);

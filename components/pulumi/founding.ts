@@ -4,14 +4,13 @@ import { randomUUID } from "node:crypto";
 import { refuseIfAny } from "../base/findings";
 import { restoreSource } from "../config/restore";
 import { declaredMembers, isServer } from "../config/roles";
-import type { NodeSpec } from "../config/schema";
 import type { Founded } from "../operator/found";
 import { target } from "../operator/requests";
 import { checkAgentsBeforeFounding } from "../plan/check-changes";
 import { checkRestoreIntoNewStack, checkStillThere } from "../plan/founding";
 import { distributionOf } from "../software";
 import { valueOf } from "./arguments";
-import { type Context, peerTargets, runtimeDigest, staged } from "./context";
+import { type Context, peerTargets, staged } from "./context";
 import { allInputs, operation } from "./operation";
 import { onceMade } from "./unknown";
 
@@ -22,8 +21,6 @@ export interface Founding {
   restored: boolean;
   /** The founder's name, if this run has founded the cluster on blank hosts and has not waited for it to be Ready. */
   underWay?: string;
-  /** Whether such a run, this one or an earlier one, has started the server, and no plan has had work for it since. */
-  wasAdmitted(node: NodeSpec): boolean;
 }
 
 /** The one resource that may found. Its inputs never change, so it runs once in the life of a stack. */
@@ -47,20 +44,9 @@ export async function found(
     : [];
   const run = randomUUID();
   const untilVoter = plan.isNew && distributionOf(spec).signalsVote;
-  const ordersOf = (node: NodeSpec) => runtimeDigest(context, [node]);
-  const firstOrders = Object.fromEntries(
-    spec.nodes.filter(isServer).map((node) => [node.name, ordersOf(node)]),
-  );
   const resource = operation(context, {
     verb: "found",
-    job: roster.stdout.apply((roster) => ({
-      servers,
-      restore: spec.restore,
-      roster,
-      refusals,
-      untilVoter,
-      firstOrders,
-    })),
+    job: roster.stdout.apply((roster) => ({ servers, restore: spec.restore, roster, refusals, untilVoter })),
     shown: { leader: plan.leader.name, run },
     after,
     keep: allInputs,
@@ -79,7 +65,6 @@ export async function found(
     clusterId: result.authority,
     restored,
     underWay: founded?.run === run ? founded.underWay : undefined,
-    wasAdmitted: (node) => founded?.firstOrders?.[node.name] === ordersOf(node),
   };
 }
 

@@ -34,11 +34,13 @@ export function enrol(context: Context): local.Command {
   });
 }
 
-/** False at a preview that has no roster yet. */
-async function removesNone(roster: local.Command): Promise<boolean> {
-  const json = await valueOf(roster.stdout);
-  return Boolean(json) && removedIn(parseRoster(json as string)).length === 0;
-}
+const hasRemoved = (roster?: string): boolean => Boolean(roster && removedIn(parseRoster(roster)).length > 0);
+
+/**
+ * `recover` and `label` keep their saved inputs in a run that has no work for them, and so do not run. New inputs that
+ * said as much would make a diff in the run after each one that had work.
+ */
+const keptIf = (idle: boolean): string[] => (idle ? allInputs : []);
 
 export async function recover(
   context: Context,
@@ -47,7 +49,7 @@ export async function recover(
   after: pulumi.Resource[],
 ): Promise<pulumi.Resource> {
   const { nodes, restore, timeouts } = context.spec;
-  const idle = (context.plan.quiet || founded.underWay !== undefined) && (await removesNone(roster));
+  const idle = (context.plan.quiet || founded.underWay !== undefined) && !hasRemoved(await valueOf(roster.stdout));
   return operation(context, {
     verb: "recover",
     job: pulumi.all([roster.stdout, founded.clusterId]).apply(([roster, clusterId]) => ({
@@ -59,14 +61,14 @@ export async function recover(
     })),
     shown: { orders: runtimeDigest(context, nodes) },
     after,
-    keep: idle ? allInputs : [],
+    keep: keptIf(idle),
     preview: { hides: allInputs },
   });
 }
 
 export function label(context: Context, stages: Stages, after: pulumi.Resource[]): pulumi.Resource {
   const { plan, situation } = context;
-  const idle = plan.quiet && situation && !hasLabelWork(situation, plan.hosts);
+  const idle = plan.quiet && situation !== undefined && !hasLabelWork(situation, plan.hosts);
   const wanted = context.spec.nodes.map(({ name, labels, taints }) => [name, { labels, taints }]);
   return operation(context, {
     verb: "label",
@@ -78,13 +80,15 @@ export function label(context: Context, stages: Stages, after: pulumi.Resource[]
       staged: pulumi
         .all([...stages.values()].map(({ stdout }) => stdout))
         .apply((times) => times.sort().at(-1) ?? ""),
+      // The saved inputs may be older than the Nodes' labels, if a run was killed.
+      asked: new Date().toISOString(),
     },
     after,
-    keep: idle ? allInputs : [],
+    keep: [...keptIf(idle), ...(hostsWith(context, "label").length > 0 ? [] : shownAs("asked"))],
     preview: {
       hides: [
         "stdin",
-        ...shownAs("orders", "staged"),
+        ...shownAs("orders", "staged", "asked"),
         ...(hostsWith(context, "unknown").length > 0 ? [] : shownAs("nodes")),
       ],
       does: saying("labels", hostsWith(context, "label")),
@@ -92,27 +96,21 @@ export function label(context: Context, stages: Stages, after: pulumi.Resource[]
   });
 }
 
-export async function retire(
+export function retire(
   context: Context,
   roster: local.Command,
   after: pulumi.Resource,
   returns: Returns,
-): Promise<pulumi.Resource> {
+): pulumi.Resource {
   const { uninstall, timeouts } = context.spec;
   const deletes = deletedData(context.spec);
+  const job = { servers: serverTargets(context), uninstall, drainSeconds: timeouts.drainSeconds, returned: returns.last };
   return operation(context, {
     verb: "retire",
-    job: roster.stdout.apply((roster) => ({
-      servers: serverTargets(context),
-      roster,
-      uninstall,
-      drainSeconds: timeouts.drainSeconds,
-      returned: returns.last,
-    })),
+    job: roster.stdout.apply((roster) => (hasRemoved(roster) ? { ...job, roster } : null)),
     // A preview would otherwise show nothing for a change that decides whether data is deleted.
     shown: deletes.length > 0 ? { deletes: listed(deletes) } : undefined,
     after: [after, ...returns.resources],
-    keep: (await removesNone(roster)) ? ["stdin"] : [],
     preview: { hides: ["stdin"], does: saying("removes", hostsWith(context, "remove")) },
   });
 }

@@ -9,7 +9,6 @@ import { wordsOf } from "../plan/preview";
 import { parseRoster } from "../operator/roster";
 import type { Waves } from "../plan/waves";
 import { type Context, fromSurvey, peerTargets } from "./context";
-import type { Founding } from "./founding";
 import { allInputs, operation, shownAs } from "./operation";
 import { onceMade } from "./unknown";
 
@@ -73,13 +72,13 @@ export function stage(context: Context, roster: local.Command): Stages {
   return new Map(entries);
 }
 
-/** Activates the waves in turn, and returns the last. A load balancer is in no cluster, and needs no founding. */
+/** Activates the waves in turn, and returns the last. A load balancer is in no cluster, and needs no cluster id. */
 export function activate(
   context: Context,
   waves: Waves,
   stages: Stages,
   after: pulumi.Resource[],
-  founded?: Founding,
+  clusterId: pulumi.Input<string> = "",
 ): pulumi.Resource[] {
   let earlier = after;
   for (const wave of waves.filter((nodes) => nodes.length > 0)) {
@@ -87,13 +86,12 @@ export function activate(
       operation(context, {
         verb: "activate",
         node: node.name,
-        job: pulumi.output(founded?.clusterId ?? "").apply((clusterId) => ({
+        job: pulumi.output(clusterId).apply((clusterId) => ({
           target: target(context, node),
           digest: context.bundleOf(node).digest,
           clusterId,
           peers: runsDistribution(node) ? peerTargets(context) : [],
           drainSeconds: context.spec.timeouts.drainSeconds,
-          admitted: founded?.wasAdmitted(node) || undefined,
         })),
         // Every staging is activated, even where an edit was taken back: a run that was killed may have applied it.
         shown: { ...shown(context, node), staged: (stages.get(node.name) as local.Command).stdout },

@@ -16,12 +16,13 @@ import { keepRecord } from "./record";
 import { report } from "./report";
 
 /** Only a quiet run goes by its preview's reports, and only for the hosts that it leaves as they are. */
-function keepForUpdate(run: string, owner: Owner, { plan, situation }: LoadedPlan): void {
+function keepForUpdate(run: string, began: number, owner: Owner, { plan, situation }: LoadedPlan): void {
   if (!plan.quiet || !situation) return;
   const { spec, reachable } = situation;
   const isLeft = (name: string) => plan.hosts.some((host) => host.name === name && host.actions.length === 0);
   keepReports(
     run,
+    began,
     reachable
       .filter(({ name }) => isLeft(name))
       .map((node) => [surveyRequestFor({ spec, owner }, node), node.report]),
@@ -65,13 +66,14 @@ export async function prepare(
     !isPreview ||
     (spec.survey && vms.every(({ seen }) => isReady(seen)) && (await valueOf(resolved.settled)) === true);
   const run = await up?.then((command) => command && `${command} ${name}`);
+  const began = Date.now();
   const loaded = await loadPlan({ ...inputs, spec }, identity, {
     survey,
     recent: run && !isPreview ? takeReports(run) : undefined,
     adopted,
     install: !isPreview,
   });
-  if (run && isPreview) keepForUpdate(run, identity.owner, loaded);
+  if (run && isPreview) keepForUpdate(run, began, identity.owner, loaded);
   await report(
     loaded.plan.findings.filter((finding) => !(isPreview && isOutage(finding))),
     parent,

@@ -14,7 +14,7 @@ export interface Returns {
   /** The removed nodes that this run has to retire again. */
   sightings: Sighting[];
   /** When a run last found such nodes, and which. It is an input of `retire`, which thus runs although the config is the same. */
-  last?: Jobs["retire"]["returned"];
+  last?: NonNullable<Jobs["retire"]>["returned"];
   resources: pulumi.Resource[];
 }
 

@@ -27,7 +27,7 @@ export const visits = {
   },
   status: { settings: {}, facts: { serving: flag } },
   "check-api": nothing,
-  "read-cluster-id": { settings: {}, facts: { clusterId: text } },
+  "read-cluster-id": { settings: {}, facts: { clusterId: text, dataProblem: text } },
   "probe-api": { settings: { ADDRESS: text }, facts: { unresolved: flag, openPort: text } },
 
   settle: { settings: { NOW: number, MAX_SKEW: number }, facts: {} },
@@ -45,11 +45,13 @@ export const visits = {
       GRANT: oneOf("", "found", "restore", "reset"),
       DRAINED: flag,
       UNTIL_VOTER: flag,
+      /** The operator has not looked for a partition. A node that has to run its steps then needs a "look" first. */
+      UNCHECKED: flag,
       PARTITION: text,
       ERRAND_REPLY: text,
     },
     facts: {
-      needs: oneOf("", "demotion", "drain", "errand", "patch", "reboot"),
+      needs: oneOf("", "demotion", "drain", "errand", "look", "patch", "reboot"),
       /** As "NAME member|server QUESTION_IN_BASE64". */
       errand: text,
     },

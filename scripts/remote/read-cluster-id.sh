@@ -5,4 +5,5 @@ main() {
   require_ours
   load_current_bundle
   fact clusterId "$(cluster_id)"
+  fact dataProblem "$(disk_data 2>&1 >/dev/null)"
 }

@@ -49,3 +49,34 @@ describe("a run that adds an agent", () => {
     assert.ok((await ranBy(story)).includes("retire"));
   });
 });
+
+describe("the inputs that an earlier run has saved", () => {
+  it("never retire a node that is listed again", async () => {
+    const story = await builtStory();
+    story.unlist("n4");
+    await ranBy(story);
+    story.list("n4", "agent");
+    await ranBy(story);
+    // With it goes the record that the removal was finished.
+    story.befall("reimage", "n1");
+    await ranBy(story);
+    story.config.uninstall = { deleteSnapshots: true };
+    assert.ok((await ranBy(story)).includes("retire"));
+    assert.deepEqual(story.world.deeds, []);
+  });
+
+  it("do not hold back a label that a killed run has changed", async () => {
+    const story = await builtStory();
+    const relabel = (shelf) => {
+      story.config.nodes.n4.labels = { shelf };
+      return ranBy(story);
+    };
+    await relabel("top");
+    const saved = story.state.commands["cluster-label"];
+    await relabel("bottom");
+    story.state.commands["cluster-label"] = saved;
+    await ranBy(story);
+    assert.deepEqual(await relabel("top"), ["label"]);
+    assert.deepEqual(await ranBy(story), []);
+  });
+});

@@ -17,7 +17,7 @@ describe("the reports that a preview keeps for its update", () => {
     home = fs.mkdtempSync(path.join(os.tmpdir(), "home-"));
     fs.mkdirSync(path.join(home, ".ssh"));
     mock.method(os, "userInfo", () => ({ homedir: home }));
-    keepReports((run = randomUUID()), [[request, report]]);
+    keepReports((run = randomUUID()), Date.now(), [[request, report]]);
   });
   afterEach(() => {
     os.userInfo.mock.restore();
@@ -38,9 +38,17 @@ describe("the reports that a preview keeps for its update", () => {
   });
 
   it("serve no update that comes later", () => {
-    const then = Date.now() / 1000 - recentSeconds - 1;
-    fs.utimesSync(files()[0], then, then);
+    keepReports(run, Date.now() - (recentSeconds + 1) * 1000, [[request, report]]);
     assert.equal(takeReports(run), undefined);
+  });
+
+  it("stop no run if their file is damaged, and a later run deletes it", () => {
+    const [file] = files();
+    fs.truncateSync(file, 10);
+    assert.equal(takeReports(run), undefined);
+    fs.utimesSync(file, 0, 0);
+    keepReports("a later run", Date.now(), []);
+    assert.ok(!fs.existsSync(file));
   });
 
   /** What two runs of the program make of a command that starts each through a language host. */

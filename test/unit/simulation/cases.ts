@@ -22,6 +22,7 @@ const activate = (more) => [
     GRANT: "",
     DRAINED: false,
     UNTIL_VOTER: false,
+    UNCHECKED: false,
     PARTITION: "",
     ERRAND_REPLY: "",
     ...more,
@@ -84,6 +85,7 @@ export const cases = {
   "a foreign server's cluster id": [foreign, ["read-cluster-id"], { fails: /not marked as node n1/ }],
   "a stopped API's check": [{ ...server, running: false }, ["check-api"], { fails: /API does not work/ }],
 
+  "an activation before the look for a partition": [server, activate({ UNCHECKED: "true" }), { facts: { needs: "look" } }],
   "the activation of a foreign host": [foreign, activate(), { fails: /not marked as node n1/ }],
   "the activation of another bundle": [
     server,

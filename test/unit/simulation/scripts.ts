@@ -190,8 +190,10 @@ async function activate(visit, settings) {
   if (needs) return { needs };
   const isSame =
     active?.digest === staged.digest && isDeepStrictEqual(active.runtimeSettings, staged.runtimeSettings);
-  if (settings.GRANT || !host.applied || !isSame || node.driftOf(host).length > 0)
+  if (settings.GRANT || !host.applied || !isSame || node.driftOf(host).length > 0) {
+    if (settings.UNCHECKED === "true") return { needs: "look" };
     await apply(visit, settings);
+  }
   return { needs: ["patch", "reboot"].find((request) => node.isDue(request, host, staged.settings)) };
 }
 
