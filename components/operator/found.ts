@@ -36,7 +36,12 @@ export async function found(
   refuseIfAny(refusals);
   if (roster) await refuseSecondCluster(parseRoster(roster));
   const { founder, isUnderWay } = await establish(servers, leader, { restore, untilVoter });
-  const { clusterId, dataProblem } = await visit(founder.target, "read-cluster-id", {}, { seconds: questionSeconds });
+  const { clusterId, dataProblem } = await visit(
+    founder.target,
+    "read-cluster-id",
+    {},
+    { seconds: questionSeconds },
+  );
   if (!clusterId)
     throw new Failure(
       `${describe(founder.target)} did not say which cluster it is in.\n${dataProblem}`.trim(),

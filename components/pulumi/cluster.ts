@@ -37,7 +37,8 @@ async function bringUp(context: Context, roster: local.Command, staged: Stages) 
     roster,
     early.filter((each) => !agentStages.some((stage) => stage === each)),
   );
-  const inTurn = (order: Waves, after: pulumi.Resource[]) => activate(context, order, staged, after, founded.clusterId);
+  const inTurn = (order: Waves, after: pulumi.Resource[]) =>
+    activate(context, order, staged, after, founded.clusterId);
 
   if (founded.underWay || quiet) {
     // The agents need not wait for the servers. `recover` must not run beside them: it could take a node that is just

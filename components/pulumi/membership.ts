@@ -49,7 +49,8 @@ export async function recover(
   after: pulumi.Resource[],
 ): Promise<pulumi.Resource> {
   const { nodes, restore, timeouts } = context.spec;
-  const idle = (context.plan.quiet || founded.underWay !== undefined) && !hasRemoved(await valueOf(roster.stdout));
+  const idle =
+    (context.plan.quiet || founded.underWay !== undefined) && !hasRemoved(await valueOf(roster.stdout));
   return operation(context, {
     verb: "recover",
     job: pulumi.all([roster.stdout, founded.clusterId]).apply(([roster, clusterId]) => ({
@@ -104,7 +105,12 @@ export function retire(
 ): pulumi.Resource {
   const { uninstall, timeouts } = context.spec;
   const deletes = deletedData(context.spec);
-  const job = { servers: serverTargets(context), uninstall, drainSeconds: timeouts.drainSeconds, returned: returns.last };
+  const job = {
+    servers: serverTargets(context),
+    uninstall,
+    drainSeconds: timeouts.drainSeconds,
+    returned: returns.last,
+  };
   return operation(context, {
     verb: "retire",
     job: roster.stdout.apply((roster) => (hasRemoved(roster) ? { ...job, roster } : null)),

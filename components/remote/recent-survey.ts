@@ -48,7 +48,10 @@ export function keepReports(run: string, began: number, reports: [SurveyRequest,
   const file = fileOf(run);
   const byRequest = Object.fromEntries(reports.map(([request, report]) => [digestOf(request), report]));
   // The user may decline the update.
-  spawn("sh", ["-c", `sleep ${recentSeconds}; rm -f "$0"`, file], { detached: true, stdio: "ignore" }).unref();
+  spawn("sh", ["-c", `sleep ${recentSeconds}; rm -f "$0"`, file], {
+    detached: true,
+    stdio: "ignore",
+  }).unref();
   try {
     deleteOldFiles();
     writeFileSync(file, JSON.stringify({ began, byRequest } satisfies Kept), { mode: 0o600 });

@@ -155,6 +155,9 @@ cluster_errand() { :; }
 # Whether this host has begun a founding that no run has seen finished.
 is_founding() { false; }
 
+# Whether this server, which is joining, votes in etcd already. That may be long before its API works.
+has_got_vote() { false; }
+
 # Prints the hash of the cluster's certificate authority, if a new cluster's id is made from that.
 ca_digest() { :; }
 

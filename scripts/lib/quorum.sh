@@ -5,7 +5,10 @@ peer_addresses() { grep -oE 'https://[^"]+:2380' | sed -E 's|https://\[?||; s|\]
 
 member_addresses() { etcd_members | peer_addresses; }
 
-voter_addresses() { etcd_members | tr '{' '\n' | grep -vE '"isLearner": ?true' | peer_addresses; }
+# Of the list of members on standard input.
+voters_among() { tr '{' '\n' | grep -vE '"isLearner": ?true' | peer_addresses; }
+
+voter_addresses() { etcd_members | voters_among; }
 
 # Sets `members` to the number of voters.
 count_voters() { members=$(voter_addresses | wc -l); }

@@ -49,12 +49,15 @@ follow_to_end() {
 }
 
 start_until_voter() {
-  local client
+  local client turn=0
   rm -f "$VOTING"
   systemctl start k3s-bootstrap.service &
   client=$!
   # Nothing ever comes through that pipe. Unlike sleep, waiting for it starts no process.
-  while [[ ! -e $VOTING && -d /proc/$client ]]; do read -rt 0.1 || true; done <> <(:)
+  while [[ ! -e $VOTING && -d /proc/$client ]]; do
+    read -rt 0.1 || true
+    if ((++turn % 10 == 0)) && has_got_vote </dev/null &>/dev/null; then touch "$VOTING"; fi
+  done <> <(:)
   [[ -e $VOTING ]] || wait "$client"
 }
 

@@ -38,6 +38,24 @@ describe("a server's first start", () => {
     });
   }
 
+  it("has got its vote only once the server that it joins through lists it as no learner", () => {
+    const member = (address, more = "") =>
+      `{"ID":1,"name":"n","peerURLs":["https://${address}:2380"]${more}}`;
+    const hasVote = (kind, ...members) =>
+      inLibrary(
+        folderOf({ ...keyless, ...attempt(kind) }),
+        `own_address() { echo 192.0.2.2; }
+        members_at() { ${members.length > 0} && echo '{"members":[${members}]}'; }
+        if has_got_vote; then echo yes; else echo no; fi`,
+      );
+    const [other, own] = [member("192.0.2.21"), member("192.0.2.2")];
+    assert.equal(hasVote("join", other, own), "yes");
+    assert.equal(hasVote("join", other, member("192.0.2.2", ',"isLearner":true')), "no");
+    assert.equal(hasVote("join", other), "no");
+    assert.equal(hasVote("join"), "no");
+    assert.equal(hasVote("found", own), "no");
+  });
+
   const cleared = {
     "a founding that ended before etcd": { ...started, ...attempt("found") },
     "a join that ended before etcd": { ...started, ...attempt("join") },

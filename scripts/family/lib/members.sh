@@ -42,6 +42,14 @@ members_at() {
 
 etcd_members() { members_at 127.0.0.1; }
 
+# A member that does not vote yet cannot list the others, so this asks the server that it joins through.
+has_got_vote() {
+  local members
+  [[ -d $DATA_DIR/server/db/etcd/member && $(attempt_in "$DATA_DIR") == join ]] || return 1
+  members=$(members_at "$(setting "$STATE/join" JOIN_ADDRESS)" --max-time 3) || return 1
+  grep -qxF "$(own_address)" <<<"$(voters_among <<<"$members")"
+}
+
 # A member gets a new name at each reset. Its id comes from its address, and may stay.
 member_names() { grep -oE '"name": ?"[^"]+' | sed 's/.*"//'; }
 

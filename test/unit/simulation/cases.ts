@@ -85,7 +85,11 @@ export const cases = {
   "a foreign server's cluster id": [foreign, ["read-cluster-id"], { fails: /not marked as node n1/ }],
   "a stopped API's check": [{ ...server, running: false }, ["check-api"], { fails: /API does not work/ }],
 
-  "an activation before the look for a partition": [server, activate({ UNCHECKED: "true" }), { facts: { needs: "look" } }],
+  "an activation before the look for a partition": [
+    server,
+    activate({ UNCHECKED: "true" }),
+    { facts: { needs: "look" } },
+  ],
   "the activation of a foreign host": [foreign, activate(), { fails: /not marked as node n1/ }],
   "the activation of another bundle": [
     server,
