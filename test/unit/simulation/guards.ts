@@ -81,7 +81,11 @@ export const guards = {
       layout: "two",
       hosts: 2,
       built: true,
-      opening: [["survivor", "n1"]],
+      // A run with nothing to do would not get as far as the reset.
+      opening: [
+        ["survivor", "n1"],
+        ["configure", 60],
+      ],
       kinds: ["reimage"],
       when: "during",
       before: ["brief-survey"],
