@@ -14,13 +14,16 @@ const versionOf = ({ apiVersion }: KubeObject) => apiVersion.replace(/.*\//, "")
 export const typeOf = (object: KubeObject, version = versionOf(object)): string =>
   `kubernetes:${groupOf(object) || "core"}/${version}:${object.kind}`;
 
+/** The groups of most objects. Kubernetes has removed all their other versions, so no state has one. */
+const onlyVersions = ["v1", "apps/v1", "batch/v1", "policy/v1", "rbac.authorization.k8s.io/v1"];
+
 /** The version is part of a resource's type. Without these, a new one would apply the object, and then delete it. */
 export const otherVersions = (object: KubeObject): pulumi.Alias[] =>
-  groupOf(object)
-    ? versions
+  onlyVersions.includes(object.apiVersion)
+    ? []
+    : versions
         .filter((version) => version !== versionOf(object))
-        .map((version) => ({ type: typeOf(object, version) }))
-    : [];
+        .map((version) => ({ type: typeOf(object, version) }));
 
 /** A resource of the provider, by its type. The SDK's classes would add nothing but the time to load them. */
 export class KubeResource extends pulumi.CustomResource {}
@@ -30,6 +33,17 @@ function hiddenKeys(object: KubeObject, decrypted: boolean): string[] {
   if (object.apiVersion === "v1" && object.kind === "Secret") return ["data", "stringData"];
   const keys = decrypted ? [...Object.keys(object), "status"] : [];
   return keys.filter((key) => !["apiVersion", "kind", "metadata"].includes(key));
+}
+
+/** The SDK formats a stack trace for each promise of a new resource, in case it leaks. That is most of its work. */
+function withoutStackTraces<T>(make: () => T): T {
+  const limit = Error.stackTraceLimit;
+  Error.stackTraceLimit = 0;
+  try {
+    return make();
+  } finally {
+    Error.stackTraceLimit = limit;
+  }
 }
 
 export function kubeObject(
@@ -42,8 +56,7 @@ export function kubeObject(
   const inputs: pulumi.Inputs = { ...object, metadata: { ...object.metadata, annotations } };
   const hidden = hiddenKeys(object, decrypted);
   for (const key of hidden) inputs[key] &&= pulumi.secret(inputs[key]);
-  return new KubeResource(typeOf(object), name, inputs, {
-    ...options,
-    additionalSecretOutputs: hidden,
-  });
+  return withoutStackTraces(
+    () => new KubeResource(typeOf(object), name, inputs, { ...options, additionalSecretOutputs: hidden }),
+  );
 }
