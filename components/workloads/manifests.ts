@@ -38,6 +38,9 @@ function dropEmptyMaps(object: KubeObject): void {
     if (isDeepStrictEqual(object[key], {})) delete object[key];
 }
 
+const lineOf = ({ key = "" }: Finding) => Number(/\d*$/.exec(key)?.[0]);
+const byLine = (a: Finding, b: Finding) => lineOf(a) - lineOf(b);
+
 export interface Manifests {
   /** Its Secrets hold the stack's secrets as plain text. No other object holds one, unless it was decrypted. */
   objects: KubeObject[];
@@ -140,7 +143,11 @@ export function readManifests(
     if (done.has(realPathOf(source))) return [];
     done.add(realPathOf(source));
     if (typeof source !== "string" && !handsOver) checkWhole(source);
-    return readSource(source, findings, handsOver).flatMap((item) => accept(item, handsOver));
+    const earlier = findings.length;
+    const objects = readSource(source, findings, handsOver).flatMap((item) => accept(item, handsOver));
+    // All of a file is parsed before any of its objects is checked.
+    if (typeof source === "string") findings.push(...findings.splice(earlier).sort(byLine));
+    return objects;
   }
 
   function readEntry(key: string, entry: string, handsOver: boolean): KubeObject[] {
