@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { pastFailures } from "../unit/simulation/past-failures";
-import { loadProduct } from "../unit/simulation/product";
+import { sharedProduct } from "../unit/simulation/built";
 import { play, search } from "../unit/simulation/search";
 
 const seed = 20261226;
@@ -8,7 +8,7 @@ const seed = 20261226;
 describe("the operator, over random edits and faults", function () {
   this.timeout("10m");
   let product;
-  before(() => void (product = loadProduct()));
+  before(() => void (product = sharedProduct()));
 
   it("keeps its promises, and converges once the faults end", async () => {
     const { story, error } = await search(product, { seed, count: 5000 });

@@ -1,7 +1,6 @@
 // Hosts that get new addresses, on simulated hosts.
 import assert from "node:assert/strict";
-import { builtStory, threeServers } from "./simulation/built";
-import { loadProduct } from "./simulation/product";
+import { builtStory, sharedProduct, threeServers } from "./simulation/built";
 import { checkHealthy } from "./simulation/promises";
 import { search } from "./simulation/search";
 
@@ -166,7 +165,7 @@ describe("a move to new addresses", function () {
   ]) {
     it(`keeps every promise in random stories with: ${kinds.join(", ")}`, async () => {
       const focus = { built: true, before, kinds: ["move", "renumber", ...kinds] };
-      const { story, error } = await search(loadProduct(), { seed, count: 100, focus });
+      const { story, error } = await search(sharedProduct(), { seed, count: 100, focus });
       assert.equal(story, undefined, `${JSON.stringify(story)}\n${error?.stack}`);
     });
   }

@@ -2,8 +2,7 @@
 import assert from "node:assert/strict";
 import { parseSpec } from "../../components/plan/parse";
 import { wordsOf } from "../../components/plan/preview";
-import { builtStory, threeServers } from "./simulation/built";
-import { loadProduct } from "./simulation/product";
+import { builtStory, sharedProduct, threeServers } from "./simulation/built";
 import { checkHealthy } from "./simulation/promises";
 import { search } from "./simulation/search";
 import { entries, healthy, planOf, silentHost, specOf } from "./support/world";
@@ -174,7 +173,7 @@ describe("a patch", () => {
 
   it("keeps the promises amid random faults", async () => {
     const kinds = "patch patchOne rebootOne unpatch server unlist off reimage shutdown kill crash".split(" ");
-    const { story, error } = await search(loadProduct(), { seed: 16, count: 100, focus: { kinds } });
+    const { story, error } = await search(sharedProduct(), { seed: 16, count: 100, focus: { kinds } });
     assert.equal(story, undefined, `${JSON.stringify(story)}\n${error?.stack}`);
   }).timeout("2m");
 });

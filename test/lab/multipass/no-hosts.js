@@ -2,7 +2,6 @@
 const { spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
-const { parse } = require("yaml");
 
 const rootOf = ({ name }) => path.join(process.env.LAB_MULTIPASS, name);
 
@@ -14,6 +13,7 @@ function write(vm, file, content, mode) {
 exports.key = () => "ssh-rsa AAAAmultipass ubuntu@localhost";
 
 exports.create = (vm, userData, daemon) => {
+  const { parse } = require("yaml");
   daemon.leases = (daemon.leases ?? 0) + 1;
   vm.address = `192.0.2.${100 + daemon.leases}`;
   fs.rmSync(rootOf(vm), { recursive: true, force: true });

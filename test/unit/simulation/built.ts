@@ -7,8 +7,11 @@ export const threeServers = { n1: "server", n2: "server", n3: "server" };
 
 let product;
 
+/** One copy for all tests, which is much quicker once V8 has optimised it. */
+export const sharedProduct = () => (product ??= loadProduct());
+
 /** A story that begins with blank hosts. */
-export const blankStory = (roles) => new Story((product ??= loadProduct()), roles);
+export const blankStory = (roles) => new Story(sharedProduct(), roles);
 
 /** A story that begins with a healthy cluster. */
 export async function builtStory(roles = { ...threeServers, n4: "agent" }) {

@@ -1,5 +1,6 @@
 // Reads the nodes' scripts as text: their functions, what each calls, and the variables and facts that it names.
 import { library } from "../../../components/base/scripts";
+import { memoised } from "../simulation/memo";
 
 const all = (text, pattern) => [...text.matchAll(pattern)].map((match) => match.slice(1).find(Boolean));
 
@@ -14,7 +15,9 @@ export function functionsIn(text) {
 export const namesDefinedIn = (text) => all(text, /^(\w+)\(\) [{(]/gm);
 
 /** The words that stand where a command or its argument could, and not in a longer name or a path. */
-export const wordsIn = (text) => new Set(all(withoutComments(text), /(?<![\w$./{-])([a-z]\w*)(?![\w./=-])/g));
+export const wordsIn = memoised(
+  (text) => new Set(all(withoutComments(text), /(?<![\w$./{-])([a-z]\w*)(?![\w./=-])/g)),
+);
 
 /** The text of a script, and of every function of the software's library that it can reach. */
 export function reachedBy(script, folders) {
