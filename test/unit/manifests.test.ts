@@ -151,7 +151,9 @@ describe("manifest files", () => {
   }
 
   it("gives a file's faults in the order of its lines", () => {
-    const { faults } = read(`${header("Ingress", "a", "extensions/v1beta1")}${"\n".repeat(5)}---\na:\n\tb: c\n`);
+    const { faults } = read(
+      `${header("Ingress", "a", "extensions/v1beta1")}${"\n".repeat(5)}---\na:\n\tb: c\n`,
+    );
     assert.deepEqual(
       faults.map((text) => /line \d+/.exec(text)[0]),
       ["line 1", "line 12"],

@@ -118,6 +118,8 @@ export class Stack {
       "kubectl",
       "--kubeconfig",
       this.kubeconfig,
+      // kubectl remembers a cluster's kinds by its address, which an earlier story's cluster also had.
+      `--cache-dir=${path.join(this.folder, "kubectl")}`,
       "--request-timeout=20s",
       ...args,
     ]);
