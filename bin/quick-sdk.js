@@ -18,3 +18,7 @@ for (const [name, functions] of Object.entries(deferred)) {
   }
   require.cache[file] = placeholder;
 }
+
+// For the same functions, the SDK would attach a debugger before the program starts, which slows all loading down. They
+// attach it by themselves if need be.
+require("@pulumi/pulumi/runtime/closure/v8Hooks").isInitializedAsync = async () => {};

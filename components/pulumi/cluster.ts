@@ -22,7 +22,7 @@ import { lookForReturns } from "./returned";
 import { rotateKey } from "./secrets-key";
 import { announce } from "./summary";
 import { unknown } from "./unknown";
-import { deployWorkloads } from "./workloads";
+import { deployWorkloads, seekWorkloads } from "./workloads";
 
 /** From the staged bundles to nodes that are Ready. */
 async function bringUp(context: Context, roster: local.Command, staged: Stages) {
@@ -60,6 +60,7 @@ async function build(name: string, parent: pulumi.Resource, args: ClusterArgs, f
   const preview = pulumi.runtime.isDryRun() ? await beginPreview(prepared, roster, returns) : undefined;
   const context = preview?.context ?? prepared;
 
+  const sought = seekWorkloads(context);
   const lastStart = preview ? [] : writeLastStart(context, roster);
   const staged = stage(context, roster);
   const { founded, activated } = await bringUp(context, roster, staged);
@@ -68,13 +69,17 @@ async function build(name: string, parent: pulumi.Resource, args: ClusterArgs, f
   const lastRun = preview ? [] : writeLastRun(context, roster, retired);
   const access = kubeconfig(context, retired);
   const tunnel = usesTunnel(context);
-  const workloads = await deployWorkloads(context, {
-    kubeconfig: access,
-    tunnel,
-    cluster: roster,
-    nodesDone: retired,
-    restored: founded.restored,
-  });
+  const workloads = await deployWorkloads(
+    context,
+    {
+      kubeconfig: access,
+      tunnel,
+      cluster: roster,
+      nodesDone: retired,
+      restored: founded.restored,
+    },
+    sought,
+  );
   checkBeforeDestroy(context, roster, [...workloads, ...lastStart, ...lastRun]);
   if (preview) preview.endAfter(workloads);
   else announce(context, access, tunnel);

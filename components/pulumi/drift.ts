@@ -44,11 +44,10 @@ function serversToAsk(context: Prepared): Target[] {
   return [...servers.filter(worked), ...others];
 }
 
-/** `ready` is known once the nodes are done. Undefined if there is no cluster to ask, or it does not answer. */
+/** Undefined if there is no cluster to ask, or it does not answer. */
 export async function askCluster(
   context: Prepared,
   { objects, releases, vital }: Sought,
-  ready: pulumi.Output<unknown>,
 ): Promise<Seen | undefined> {
   const { plan, parent } = context;
   const preview = pulumi.runtime.isDryRun();
@@ -59,7 +58,6 @@ export async function askCluster(
     if (mayHaveObjects && hostsWith(context, "found").length === 0) await pulumi.log.warn(cannotAsk, parent);
     return undefined;
   }
-  if (!preview && plan.hosts.some(({ actions }) => actions.length > 0)) await valueOf(ready);
 
   try {
     const seen = await firstAnswer(
@@ -78,6 +76,24 @@ export async function askCluster(
     await pulumi.log.warn(error.message, parent);
     return undefined;
   }
+}
+
+/**
+ * Asks at once, unless the run has nodes to change first. The function that it returns gives the answer. Its `ready` is
+ * known once the nodes are done.
+ */
+export function beginAsking(
+  context: Prepared,
+  sought: Sought,
+): (ready: pulumi.Output<unknown>) => Promise<Seen | undefined> {
+  const changesNodes = context.plan.hosts.some(({ actions }) => actions.length > 0);
+  const asks = sought.objects.length + sought.releases.length > 0 && serversToAsk(context).length > 0;
+  if (asks && changesNodes && !pulumi.runtime.isDryRun())
+    return (ready) => valueOf(ready).then(() => askCluster(context, sought));
+  const answer = askCluster(context, sought);
+  // Whoever takes the answer gets its failure.
+  answer.catch(() => {});
+  return () => answer;
 }
 
 /** Says what the rows of a preview do not, and makes the changes that must come before the provider's. */

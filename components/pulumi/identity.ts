@@ -39,14 +39,23 @@ export async function makeIdentity(
   spec: Spec,
 ): Promise<StackIdentity> {
   const generated = makeTokens(name, parent);
-  const [server, agent] = (await valueOf(generated)) ?? ["unknown", "unknown"];
-  const record = await keepRecord(
-    `${name}-identity`,
-    parent,
-    generated.apply(([token]) => firstKeys(token)),
-  );
+  const first = valueOf(generated).then(([server, agent] = ["unknown", "unknown"]) => ({ server, agent }));
+  // All at once, so that Pulumi starts the two plugins side by side.
+  const [{ server, agent }, record, { history, pending, resource }] = await Promise.all([
+    first,
+    keepRecord(
+      `${name}-identity`,
+      parent,
+      generated.apply(([token]) => firstKeys(token)),
+    ),
+    logTokens(
+      name,
+      parent,
+      spec,
+      first.then(({ server }) => server),
+    ),
+  ]);
   const { id, digestKey } = record.value ?? firstKeys(server);
-  const { history, pending, resource } = await logTokens(name, parent, spec, server);
 
   return {
     tokens: chooseTokens(spec, { server, agent, ...history.renewed }),

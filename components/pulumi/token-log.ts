@@ -15,12 +15,12 @@ export interface LoggedTokens {
   resource: pulumi.Resource;
 }
 
-/** Saves what the config says of the tokens, before any host hears of it. `first` is the first generated server token. */
+/** Saves what the config says of the tokens, before any host hears of it. `firstToken` is the first generated server token. */
 export async function logTokens(
   name: string,
   parent: pulumi.Resource,
   spec: Spec,
-  first: string,
+  firstToken: Promise<string>,
 ): Promise<LoggedTokens> {
   const wishes = wishesOf(spec);
   const isPreview = pulumi.runtime.isDryRun();
@@ -37,6 +37,7 @@ export async function logTokens(
     { parent, ignoreChanges: isPreview ? ["stdin", "interpreter"] : [], additionalSecretOutputs: ["stdout"] },
   );
   const log = parseLog((await valueOf(resource.stdout)) ?? "");
+  const first = await firstToken;
   const history = historyOf([...log, { random: randomBytes(48).toString("hex"), wishes }], first);
   const pending = !isDeepStrictEqual(history.renewed, historyOf(log, first).renewed) && !wishes.adopt;
   if (pending && !isPreview) {

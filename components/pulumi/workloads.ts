@@ -12,7 +12,7 @@ import { traefikUsers } from "../workloads/traefik";
 import { withWaits } from "../workloads/waits";
 import { type Prepared, serverTargets } from "./context";
 import {
-  askCluster,
+  beginAsking,
   prepareObjects,
   reasonToUpgrade,
   type Seen,
@@ -46,23 +46,29 @@ type Phase = (after: After) => pulumi.Resource[];
 /** With what the cluster has said of the objects, if it was asked. */
 type Deploying = Prepared & { seen?: Seen };
 
-/** Returns the resources that are made last. */
-export async function deployWorkloads(
-  prepared: Prepared,
-  { kubeconfig, tunnel, cluster, nodesDone, restored }: Access,
-): Promise<pulumi.Resource[]> {
-  const { parent, spec } = prepared;
-  const provider = kubernetesProvider(prepared, kubeconfig, tunnel);
+/** The objects to deploy. The cluster is asked for them meanwhile, while Pulumi goes through the nodes' resources. */
+export function seekWorkloads(prepared: Prepared) {
   const own = userObjects(prepared);
   const crds = own.filter((object) => isLargeCrd(object) && !prepared.isDecrypted(object));
   const bootstrap = bootstrapObjects(prepared);
   const objects = [
-    ...addOnsOf(spec).flatMap((addOn) => [addOnNamespace(addOn), ...addOn.objects]),
+    ...addOnsOf(prepared.spec).flatMap((addOn) => [addOnNamespace(addOn), ...addOn.objects]),
     ...Object.values(bootstrap ?? {}),
     ...own,
   ];
-  const sought = { objects, releases: releasesOf(prepared), vital: crds.length > 0 };
-  const seen = await askCluster(prepared, sought, kubeconfig);
+  const answer = beginAsking(prepared, { objects, releases: releasesOf(prepared), vital: crds.length > 0 });
+  return { own, crds, bootstrap, objects, answer };
+}
+
+/** Returns the resources that are made last. */
+export async function deployWorkloads(
+  prepared: Prepared,
+  { kubeconfig, tunnel, cluster, nodesDone, restored }: Access,
+  { own, crds, bootstrap, objects, answer }: ReturnType<typeof seekWorkloads>,
+): Promise<pulumi.Resource[]> {
+  const { parent, spec } = prepared;
+  const provider = kubernetesProvider(prepared, kubeconfig, tunnel);
+  const seen = await answer(kubeconfig);
   if (seen) await prepareObjects(prepared, objects, seen);
   const context = { ...prepared, seen };
 

@@ -12,8 +12,7 @@ describe("the SDK in a checkout", () => {
       const pulumi = require("@pulumi/pulumi");
       const isLoaded = () => Object.keys(require.cache).some((file) => file.includes("/typescript/"));
       const before = isLoaded();
-      require("@pulumi/pulumi/runtime/closure/v8Hooks").isInitializedAsync()
-        .then(() => pulumi.runtime.serializeFunction(() => 6 * 7))
+      pulumi.runtime.serializeFunction(() => 6 * 7)
         .then(({ text }) => console.log(before, isLoaded(), text.includes("6 * 7")));`;
     const args = ["--require", "./bin/quick-sdk.js", "-e", program];
     assert.equal(execFileSync("node", args, { cwd: root, encoding: "utf8" }), "false true true\n");

@@ -63,6 +63,7 @@ const overridesFor = (story, load) => ({
   "remote/tunnel/jump-host": () => ({ hasJumpHost: () => false }),
   // Nothing is deployed, but what a test has put in the cluster can be handed over.
   "pulumi/workloads": () => ({
+    seekWorkloads() {},
     deployWorkloads: (context, { kubeconfig }) =>
       load(fileOf("pulumi/hand-over")).handOver(context, {}, kubeconfig),
   }),
