@@ -59,6 +59,7 @@ const measureVersion = (project, key, record) => () =>
       say(`Processor time of ${key === "now" ? "this version" : firstRelease}`);
       record({ [`${key}BuildCpu`]: await usedDuring(stack, ["up", "--yes"]) });
       record({ [`${key}SurveyCpu`]: await usedDuring(stack, ["preview", "--expect-no-changes"]) });
+      record({ [`${key}NoOpCpu`]: await usedDuring(stack, ["up", "--yes", "--expect-no-changes"]) });
     });
   });
 

@@ -66,8 +66,8 @@ export function figures(samples, { rows, few, many, grown }) {
         2 * m("noOpWithoutObjects"),
       ),
     ],
-    cpu: () =>
-      ["Survey", "Build"].map((work) => {
+    cpu: () => [
+      ...["Survey", "Build"].map((work) => {
         const [now, first] = [m(`now${work}Cpu`), m(`first${work}Cpu`)];
         const times = [
           `${now.toFixed(2)} s`,
@@ -76,6 +76,14 @@ export function figures(samples, { rows, few, many, grown }) {
         ];
         return [`Processor time on a node, ${work.toLowerCase()}`, ...times, met(now <= first / 2)];
       }),
+      [
+        "Processor time on a node, no-op `pulumi up`",
+        `${m("nowNoOpCpu").toFixed(2)} s`,
+        `${firstRelease} ${m("firstNoOpCpu").toFixed(2)} s`,
+        "",
+        "",
+      ],
+    ],
     grown: () => [
       timed(
         `No-op preview of ${grown} built nodes`,
