@@ -56,6 +56,23 @@ describe("a server's first start", () => {
     assert.equal(hasVote("found", own), "no");
   });
 
+  it("is not started again by the wait for it, if somebody stops it meanwhile", () => {
+    const calls = inLibrary(
+      folderOf({}),
+      `RUN=$PWD READY_SECONDS=0
+      timeout() { shift 2; "$@"; }
+      give_up() { echo "$1"; }
+      systemctl() {
+        echo "$1" >>calls
+        case $* in *SubState*) echo start ;; *NRestarts*) echo 0 ;; *) false ;; esac
+      }
+      await_k3s "its API" true
+      cat calls`,
+    );
+    assert.match(calls, /k3s.service has not started/);
+    assert.doesNotMatch(calls, /^start$/m);
+  });
+
   const cleared = {
     "a founding that ended before etcd": { ...started, ...attempt("found") },
     "a join that ended before etcd": { ...started, ...attempt("join") },

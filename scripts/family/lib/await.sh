@@ -22,9 +22,10 @@ await_k3s() {
   await "$1" "$READY_SECONDS" is_up_and "${@:2}" || give_up "After timeouts.readySeconds ($READY_SECONDS), $missing."
 }
 
+# This only looks. Waiting with `systemctl start` would cost less, but could undo a stop that came just before it.
 is_up_and() {
   local uptime is_up=true
-  has_started || is_up=false
+  systemctl is-active --quiet "$unit" || is_up=false
   # Reading the journal takes a slow host longer than all the rest of a try.
   read_uptime
   if ((uptime >= next_look)); then
@@ -35,16 +36,6 @@ is_up_and() {
   fi
   missing="$unit has not started"
   $is_up && "$@"
-}
-
-# A start that is under way gets three seconds. Starting the unit again only waits for that start, which costs nothing
-# meanwhile and ends as soon as the service is up.
-has_started() {
-  case $(systemctl show -p SubState --value "$unit") in
-    running) true ;;
-    start) timeout --foreground 3 systemctl start --job-mode=ignore-dependencies "$unit" &>/dev/null ;;
-    *) false ;;
-  esac
 }
 
 # give_up CAUSE [REMEDY]
