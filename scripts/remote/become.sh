@@ -11,10 +11,11 @@ refuse() {
 # A host that shuts down kills sudo, which is no denial.
 leave_if_killed() { (($1 <= 128)) || { echo "sudo was ended by a signal." >&2 && exit "$1"; }; }
 
-# finish STATUS WHAT_SUDO_SAID: ends as root's script did. To the SSH client, an end by a signal is a lost connection.
+# finish STATUS WHAT_SUDO_SAID: ends as root's script did. A shutdown ends it with SIGHUP or SIGTERM. Passing that signal
+# on makes the SSH client report a lost connection. Status 137 stays a plain failure, since it comes from a lack of memory.
 finish() {
   printf %s "${2/::root/}" >&2
-  case $1 in 129 | 137 | 143) kill "-$(($1 - 128))" $$ ;; esac
+  case $1 in 129 | 143) kill "-$(($1 - 128))" $$ ;; esac
   exit "$1"
 }
 
@@ -27,8 +28,9 @@ become_root() {
   ((EUID != 0)) || exec "${as_root[@]}" bash -s
   command -v sudo >/dev/null || refuse no-sudo ''
   # -k ignores a ticket from the user's own last sudo. That would run out, or end with a reboot, halfway through the run.
-  # A sudo that refuses leaves the input unread. The word ::root tells that from a script that has run and failed.
-  # It is printed in two parts, because a refusal may quote the command.
+  # The first try is the real one, since a sudo that refuses leaves the input unread. Once it is root, the command prints
+  # ::root, which tells a failed script from a refusal. It prints that in two parts, because a refusal may quote the command.
+  # Only standard error is captured. Standard output goes round by descriptor 3.
   { complaint=$(LC_ALL=C sudo -kn "${as_root[@]}" sh -c 'printf ::%s root >&2 && exec bash -s' 2>&1 >&3 3>&-); } 3>&1
   status=$?
   [[ $complaint != *::root* ]] || finish "$status" "$complaint"
