@@ -27,33 +27,35 @@ install_release() {
   link_tools
 }
 
-# Lists those of the units that the bundle has a file or a drop-in for, and that systemd has in memory. The runner's own
-# unit is in place already.
+# Lists the units that systemd has in memory, of those for which the bundle has a file or a drop-in. The runner's own
+# unit was installed before the steps began.
 loaded_units() {
   local _ path units=()
   while read -r _ _ path; do
-    [[ $path != */k3s-bootstrap.service && $path =~ ^/etc/systemd/system/([^/]+) ]] || continue
-    units+=("${BASH_REMATCH[1]%.d}")
+    if [[ $path != */k3s-bootstrap.service && $path =~ ^/etc/systemd/system/([^/]+) ]]; then
+      units+=("${BASH_REMATCH[1]%.d}")
+    fi
   done <"$BUNDLE/files"
   systemctl list-units --all --no-legend "${units[@]}"
+}
+
+# systemd reads a new unit when it first starts it, and a reload takes a slow host seconds. So a first installation
+# reloads only if systemd has read one of these units already, or if the user's files or steps may have changed others.
+can_skip_reload() {
+  local loaded
+  if $was_installed || has_user_files "$BUNDLE" || [[ -d $BUNDLE/user-steps ]]; then return 1; fi
+  loaded=$(loaded_units) && [[ -z $loaded ]]
 }
 
 refuse_founding_arguments < <(dropped_arguments)
 write_output "$STATE/arguments" 600 dropped_arguments
 touch "$RUN/arguments-dropped"
 
-# systemd reads a new unit when it first starts it, and a reload takes a slow host seconds. So a first installation
-# reloads only if systemd has read one of these units already, or if the user's files or steps may have changed others.
-needs_reload=true
-if ! is_installed_by_bramble && ! has_user_files "$BUNDLE" && [[ ! -d $BUNDLE/user-steps ]]; then
-  loaded=$(loaded_units)
-  [[ -n $loaded ]] || needs_reload=false
-fi
-
+if is_installed_by_bramble; then was_installed=true; else was_installed=false; fi
 install_release
 install_files
 write_output "$NODE_CONFIG" 644 address_config
 make_snapshot_folder
 # k3s would make one too, but without syncing it. The cluster refuses a node that has lost its password.
 [[ -s $NODE_PASSWORD ]] || write_output "$NODE_PASSWORD" 600 openssl rand -hex 16
-if $needs_reload; then systemctl daemon-reload; fi
+can_skip_reload || systemctl daemon-reload
