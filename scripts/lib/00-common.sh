@@ -63,7 +63,7 @@ setting() {
   done <"$1"
 }
 
-# get_setting FILE KEY: sets `value` to the same, for a key that a file has once. Unlike $(setting), it starts no process.
+# get_setting FILE KEY: sets `value` to the key's first value, or to nothing. Unlike $(setting), it starts no process.
 # shellcheck disable=SC2034  # for the caller
 get_setting() {
   local line

@@ -32,8 +32,9 @@ tree_entries() {
 
 # The first two pages each name a root. The one with the later transaction counts.
 root_page() {
-  local second meta=0
-  [[ $(numbers_at 16 4) == *" $((0xED0CDAED))" ]] || return 1
+  local magic second meta=0
+  read -r magic <<<"$(numbers_at 16 4)"
+  ((magic == 0xED0CDAED)) || return 1
   second=$(numbers_at 24 4)
   (($(numbers_at 64 8) > $(numbers_at $((second + 64)) 8))) || meta=$second
   page_at $((meta + 32))

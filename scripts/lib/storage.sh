@@ -30,7 +30,8 @@ mount_columns() {
   echo "${mounts##*$'\n'}"
 }
 
-# find_mount_id PATH: sets `mount_id` to the kernel's number for the mount that holds the path. This starts no process.
+# find_mount_id PATH: sets `mount_id` to the kernel's number for the mount that holds the path. It opens the path, and
+# reads what /proc says of that descriptor, which starts no process.
 find_mount_id() {
   local name
   while read -r name mount_id; do [[ $name != mnt_id: ]] || return 0; done 3<"$1" </proc/self/fdinfo/3
@@ -101,7 +102,7 @@ survey_storage() {
     read -r blocks free available size inodes free_inodes <<<"${spaces[$nearest]}"
     # Most folders share a mount, and findmnt is slow on a node with many pods.
     find_mount_id "$nearest" || mount_id=$nearest
-    : "${mounts[$mount_id]:=$(mount_columns MAJ:MIN,OPTIONS,SOURCE "$nearest")}"
+    [[ -n ${mounts[$mount_id]:-} ]] || mounts[$mount_id]=$(mount_columns MAJ:MIN,OPTIONS,SOURCE "$nearest")
     read -r device options source <<<"${mounts[$mount_id]}"
     # A total of 0 means no limit, as for the inodes of btrfs.
     free=$((free * size / 1024)) available=$((available * size / 1024))

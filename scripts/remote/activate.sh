@@ -53,7 +53,8 @@ start_until_voter() {
   rm -f "$VOTING"
   systemctl start k3s-bootstrap.service &
   client=$!
-  # Nothing ever comes through that pipe. Unlike sleep, waiting for it starts no process.
+  # `read` serves as a pause that starts no process: its input is a pipe to which nothing is written. Asking another
+  # server costs more than looking for the file, so that is done once a second.
   while [[ ! -e $VOTING && -d /proc/$client ]]; do
     read -rt 0.1 || true
     if ((++turn % 10 == 0)) && has_got_vote </dev/null &>/dev/null; then touch "$VOTING"; fi

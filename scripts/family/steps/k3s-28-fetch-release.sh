@@ -15,9 +15,8 @@ checksum_of() { tr -d '\r' <"$(release_checksums)" | sed -nE "s|^([0-9a-f]{64}) 
 # On a slow line, each run then gets further than the one before.
 is_whole() { [[ -f $1 && $(digest <"$1") == "$(checksum_of "$1")" ]]; }
 
-# verify FILE: leaves its hash in `actual`.
 verify() {
-  local expected
+  local expected actual
   expected=$(checksum_of "$1")
   actual=$(digest <"$1")
   [[ $actual != "$expected" ]] || return 0
@@ -60,7 +59,6 @@ else
 fi
 
 verify "$package"
-verified=$actual
 for images in $(release_images); do
   if [[ -f $images ]]; then verify "$images"; fi
 done
@@ -70,5 +68,6 @@ chmod 755 "$binary"
 read -r _ _ its_version _ < <("./$binary" --version) || true
 [[ $its_version == "$VERSION" ]] || fail "$binary is $PROGRAM ${its_version:-of no version that runs here}, but \`version\` is $VERSION." "$remedy"
 sync -f .
-[[ $binary == "$package" ]] || verified=$(digest <"$binary")
+# A program that comes as it is has been hashed already.
+if [[ $binary == "$package" ]]; then verified=$(checksum_of "$package"); else verified=$(digest <"$binary"); fi
 write_lines "$PWD/.verified" 600 "$verified"
