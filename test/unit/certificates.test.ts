@@ -17,7 +17,7 @@ describe("a node's certificates", () => {
       openssl req -x509 "\${key[@]}" -keyout ca.key -subj /CN=ca -days 3650 -out ca.crt
       for days in 84 86 365; do
         openssl req "\${key[@]}" -keyout leaf.key -subj /CN=node |
-          openssl x509 -req -CA ca.crt -CAkey ca.key -set_serial $days -days $days | cat - ca.crt >$days
+          openssl x509 -req -CA ca.crt -CAkey ca.key -set_serial $days -days $days | tee $days.alone | cat - ca.crt >$days
       done`,
     );
   });
@@ -30,6 +30,12 @@ describe("a node's certificates", () => {
   it("are due if any one has fewer days left", () => {
     const end = inLibrary(folder, 'date -u +%F -d "$(openssl x509 -in 84 -noout -enddate | cut -d= -f2)"');
     for (const files of ["84", "84 365", "365 86 84"]) assert.equal(firstExpiry(files), end);
+  });
+
+  it("are judged alike without their authority, as under kubeadm", () => {
+    assert.equal(firstExpiry("365.alone 86.alone"), "");
+    for (const files of ["84.alone 365.alone", "365.alone 84.alone"])
+      assert.match(firstExpiry(files), /^\d{4}-/);
   });
 
   it("are due if one cannot be read", () =>
