@@ -23,6 +23,8 @@ stop_node() {
 main() {
   local fault
   if ! is_ours; then
+    ! is_in_use || fail "The host at this address is not node $NODE_NAME any more, and was left as it is." \
+      "Check whether the hosts have new addresses, and run the command again."
     fact unwritable ''
     return
   fi

@@ -182,12 +182,12 @@ export const cases = {
   "a foreign host's decommissioning": [
     foreign,
     ["decommission"],
-    { after: { running: true, decommissioned: false } },
+    { fails: /not node n1 any more/, after: { running: true, decommissioned: false } },
   ],
   "another node's decommissioning": [
     swapped,
     ["decommission"],
-    { after: { running: true, decommissioned: false } },
+    { fails: /not node n1 any more/, after: { running: true, decommissioned: false } },
   ],
   "cleaning a host that was not decommissioned": [server, clean, { after: { marked: true, data: "etcd" } }],
   "cleaning a decommissioned host": [

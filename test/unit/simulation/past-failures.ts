@@ -1,6 +1,14 @@
 // Stories in which the search has found a fault of the product, as it shrank them.
 
 export const pastFailures = {
+  "another node had taken a removed node's address during its drain, and it counted as uninstalled": {
+    layout: "mixed",
+    built: true,
+    events: [
+      ["unlist", "n4"],
+      ["up", { before: "decommission", skip: 0, fault: ["swap", "n4", "n2"] }],
+    ],
+  },
   "a cluster was founded anew, and the run ended well with an agent still in the earlier one": {
     layout: "one",
     built: true,

@@ -340,7 +340,10 @@ export const scripts = {
   patch: onOurs(patch),
   "after-patch": onOurs(afterPatch),
   decommission(visit, settings) {
-    if (!isOurs(visit.host, settings)) return;
+    if (!isOurs(visit.host, settings))
+      return isInUse(visit.host)
+        ? fail(`The host at this address is not node ${settings.NODE_NAME} any more.`)
+        : undefined;
     visit.host.decommissioned = true;
     node.disable(visit, "decommission");
   },
