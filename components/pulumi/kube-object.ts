@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { managerAnnotation } from "../workloads/live";
 import { groupOf, type KubeObject } from "../workloads/objects";
+import { withoutStackTraces } from "./stack-traces";
 
 /** One field manager for every stack, so that a new stack can take the objects over. */
 const management = { [managerAnnotation]: "bramble", "pulumi.com/patchForce": "true" };
@@ -33,17 +34,6 @@ function hiddenKeys(object: KubeObject, decrypted: boolean): string[] {
   if (object.apiVersion === "v1" && object.kind === "Secret") return ["data", "stringData"];
   const keys = decrypted ? [...Object.keys(object), "status"] : [];
   return keys.filter((key) => !["apiVersion", "kind", "metadata"].includes(key));
-}
-
-/** The SDK formats a stack trace for each promise of a new resource, in case it leaks. That is most of its work. */
-function withoutStackTraces<T>(make: () => T): T {
-  const limit = Error.stackTraceLimit;
-  Error.stackTraceLimit = 0;
-  try {
-    return make();
-  } finally {
-    Error.stackTraceLimit = limit;
-  }
 }
 
 export function kubeObject(
