@@ -1,7 +1,8 @@
-// At every start, Pulumi's SDK loads the TypeScript compiler and most of npm, for three functions that Bramble never
-// calls. This has it load them at their first call instead. It is for a checkout alone, whose lock file pins the SDK.
+// Leaves out work that Pulumi's SDK does at every run, and that Bramble has no use for. It is for a checkout alone, whose
+// lock file pins the SDK. To debug the SDK itself, take this file out of Pulumi.yaml.
 const Module = require("node:module");
 
+// The SDK would load the TypeScript compiler and most of npm for these functions. Their first call does that instead.
 const deferred = {
   serializeClosure: ["serializeFunction", "serializeFunctionAsync"],
   codePaths: ["computeCodePaths"],
@@ -22,3 +23,6 @@ for (const [name, functions] of Object.entries(deferred)) {
 // For the same functions, the SDK would attach a debugger before the program starts, which slows all loading down. They
 // attach it by themselves if need be.
 require("@pulumi/pulumi/runtime/closure/v8Hooks").isInitializedAsync = async () => {};
+
+// The SDK would send Pulumi several debug messages for each resource, one after another, and wait for them at the end.
+require("@pulumi/pulumi/log").debug = async () => {};

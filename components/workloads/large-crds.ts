@@ -15,8 +15,14 @@ const digestAnnotation = "bramble/digest";
 export const isLargeCrd = (object: KubeObject): boolean =>
   isKind(object, "CustomResourceDefinition") && isKept(object) && JSON.stringify(object).length > largeBytes;
 
-export const digestOf = (crd: KubeObject): string =>
-  createHash("sha256").update(JSON.stringify(crd)).digest("hex").slice(0, 16);
+const digests = new WeakMap<KubeObject, string>();
+
+export function digestOf(crd: KubeObject): string {
+  const digest =
+    digests.get(crd) ?? createHash("sha256").update(JSON.stringify(crd)).digest("hex").slice(0, 16);
+  digests.set(crd, digest);
+  return digest;
+}
 
 /** As it is sent. A hand-over finds Bramble's fields by the first annotation. */
 export const marked = (crd: KubeObject): KubeObject =>
