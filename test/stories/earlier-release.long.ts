@@ -1,4 +1,4 @@
-// Stacks that the last release itself has built take today's code. This needs a clone with that commit in its history.
+// Stacks that an earlier release itself has built take today's code. This needs a clone with that commit in its history.
 import assert from "node:assert/strict";
 import * as lab from "../lab/client";
 import { useClone } from "./support/clone";
@@ -7,7 +7,7 @@ import { assertPodsWork, assertReady, kubeadmStack, vipFor } from "./support/kub
 import { agent, server, Stack } from "./support/stack";
 import { whileWriting } from "./support/writer";
 
-const release = "1be6bc9";
+const release = process.env.BRAMBLE_LAB_RELEASE ?? "1be6bc9";
 
 const kinds = {
   "k3s, with a data disk and bootstrap-http": {
@@ -79,7 +79,7 @@ async function runningContainers(stack) {
 }
 
 for (const [name, kind] of Object.entries(kinds)) {
-  describe(`a stack that the last release built: ${name}`, function () {
+  describe(`a stack that ${release} built: ${name}`, function () {
     this.bail(true);
     this.timeout("30m");
     const hosts = useHosts(kind.hostCount);
