@@ -16,10 +16,15 @@ firewalld_wanted() {
     from="$zone rich-rule rule family=\"$family\" source address=\"$peer\""
     for port in $FIREWALL_NODE_PORTS; do echo "$from port port=\"${port%/*}\" protocol=\"${port#*/}\" accept"; done
     [[ $FIREWALL_VRRP == false ]] || echo "$from protocol value=\"112\" accept"
-    # With no tunnel, what a node sends to this node's pods has an address outside the pod range. A zone's rules do not
-    # apply to forwarding, and a new policy would need a reload.
-    [[ ${FIREWALL_TRUSTS_NODES:-} != true ]] || echo "trusted source $peer"
   done
+  [[ -z ${TRUSTED_NODES:-} ]] || firewalld_trusted_nodes
+}
+
+# An address can be in one zone only. If the user has put it into another, it stays there.
+firewalld_trusted_nodes() {
+  local elsewhere
+  elsewhere=$(firewalld_list | sed -n '/^trusted /d; s/^[^ ]* source //p')
+  tr ' ' '\n' <<<"$TRUSTED_NODES" | lines_not_in "$elsewhere" | sed 's/^/trusted source /'
 }
 
 # firewalld_list [--permanent]

@@ -43,6 +43,33 @@ describe("k3s with host-gw, behind firewalld", function () {
     assert.deepEqual(await starts(...hosts), before);
   });
 
+  it("leaves an address in the zone that the user has moved it to", async () => {
+    const move = (from, to) =>
+      on(
+        a,
+        `for scope in '' --permanent; do
+          firewall-cmd $scope --zone=${from} --remove-source=${lab.address(b)}
+          ${to ? `firewall-cmd $scope --zone=${to} --add-source=${lab.address(b)}` : ""}
+        done`,
+      );
+    await move("trusted", "home");
+    await stack.up();
+    assert.equal(await on(a, `firewall-cmd --get-zone-of-source=${lab.address(b)}`), "home");
+    await move("home");
+    await stack.up();
+    await hostsThatServe(2);
+  });
+
+  it("stops trusting a node in the run that removes it", async () => {
+    delete stack.config.nodes.b;
+    await stack.up();
+    for (const scope of ["", "--permanent"]) {
+      const sources = await on(a, `firewall-cmd ${scope} --zone=trusted --list-sources`);
+      assert.deepEqual(sources.split(" ").sort(), ["10.42.0.0/16", "10.43.0.0/16"]);
+    }
+    await stack.assertNoDiff();
+  });
+
   it("trusts nobody after a destroy", async () => {
     await stack.destroy();
     for (const scope of ["", "--permanent"])

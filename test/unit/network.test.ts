@@ -119,23 +119,45 @@ describe("firewall", () => {
     assert.equal(open({ serverConfig, bootstrapHttp: false }), "6443/tcp");
   });
 
-  describe("under firewalld", () => {
+  describe("under firewalld, with no tunnel between the nodes", () => {
     const folderOf = useFolders();
-    function trusted(backend) {
-      const chosen = specOf({ nodes, serverConfig: { "flannel-backend": backend } });
-      const settings = Object.entries(nodeSettings(chosen, chosen.nodes[0]))
-        .filter(([name]) => name.startsWith("FIREWALL"))
-        .map(([name, value]) => `${name}='${value}'`);
-      const script = `${settings.join(" ")}
-        firewalld_zone() { echo public; }; node_address() { echo 192.0.2.11; }
-        firewalld_wanted 192.0.2.12 | sed -n 's/^trusted source //p' | xargs`;
-      return inLibrary(folderOf({}), script).trim();
-    }
+    const routed = (config) => specOf({ nodes, serverConfig: { "flannel-backend": "host-gw" }, ...config });
+    const trusted = (spec, facts) => {
+      const { runtimeSettings } = planOf(spec, healthy(spec, { firewall: "firewalld", ...facts }));
+      return /^TRUSTED_NODES=(.*)/m.exec(runtimeSettings.s1)?.[1];
+    };
 
-    it("trusts the other nodes only if they reach pods with no tunnel", () => {
-      assert.equal(trusted("host-gw"), "10.42.0.0/16 10.43.0.0/16 192.0.2.12");
+    it("trusts the other nodes, which a tunnel makes needless", () => {
+      assert.equal(trusted(routed()), "192.0.2.12");
+      assert.equal(trusted(routed(), { firewall: "ufw" }), undefined);
       for (const backend of ["vxlan", "wireguard-native"])
-        assert.equal(trusted(backend), "10.42.0.0/16 10.43.0.0/16");
+        assert.equal(trusted(routed({ serverConfig: { "flannel-backend": backend } })), undefined);
+    });
+
+    it("stops trusting an address in the run that removes its node", () => {
+      const runtimeSettings = [
+        "PEERS=192.0.2.11 192.0.2.12 192.0.2.13",
+        "TRUSTED_NODES=192.0.2.12 192.0.2.13",
+      ];
+      assert.equal(trusted(routed(), { runtimeSettings }), "192.0.2.12");
+    });
+
+    it("leaves an address in the zone that the user has given it, since it can have only one", () => {
+      const script = `FIREWALL_PUBLIC_PORTS= FIREWALL_RANGES= TRUSTED_NODES='192.0.2.12 192.0.2.13 192.0.2.14'
+        firewalld_zone() { echo public; }; node_address() { echo 192.0.2.11; }
+        firewalld_list() { printf '%s\\n' 'home source 192.0.2.12' 'trusted source 192.0.2.13'; }
+        firewalld_wanted`;
+      assert.equal(inLibrary(folderOf({}), script), "trusted source 192.0.2.13\ntrusted source 192.0.2.14");
+    });
+
+    it("only warns under `firewall: refuse`, and not if a rule of the user's covers the address", () => {
+      const strict = routed({ firewall: "refuse" });
+      const planned = (...firewallHas) =>
+        planOf(strict, healthy(strict, { firewall: "firewalld", firewallHas }));
+      assert.equal(planned().refusals, "");
+      assert.match(planned().warnings, /s1 .*sudo firewall-cmd --zone=trusted --add-source='192.0.2.12'/s);
+      assert.doesNotMatch(planned("trusted source 192.0.2.0/24").warnings, /firewall/);
+      assert.doesNotMatch(planned("home source 192.0.2.11", "home source 192.0.2.12").warnings, /firewall/);
     });
   });
 

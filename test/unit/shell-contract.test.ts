@@ -103,6 +103,7 @@ const given = [
     "STACK",
     "ORDERED_ADDRESS",
     "PEERS",
+    "TRUSTED_NODES",
     "MEMBERS",
     "CA_DIGESTS",
     "LEADER_IP",

@@ -61,7 +61,7 @@ export const familyDistribution = (member: Member): Distribution => ({
   checkUpgrade: (spec, from) => checkUpgrade(member.etcdReleases, spec, from),
   fixed: (spec, node) => fixed(member, spec, node),
   checkFounding: (spec) => [...checkFounding(spec), ...(member.checkFounding?.(spec) ?? [])],
-  network,
+  network: (spec) => ({ ...network(spec), routed: member.isRouted?.(spec) }),
   ports: (spec, node) => ports(member, spec, node),
   unit: member.unit,
   serviceName: () => member.name,

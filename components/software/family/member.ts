@@ -33,6 +33,8 @@ export interface Member extends Pick<
   fixed(spec: Spec): Record<string, string>;
   /** The ports of its pod network, and any others that the family does not share. */
   ports(spec: Spec, node: NodeSpec): Port[];
+  /** Whether its pod network is known to have no tunnel. */
+  isRouted?(spec: Spec): boolean;
   ingress(spec: Spec): OwnIngress;
   checkFounding?: Distribution["checkFounding"];
   /** Moves keys of the stack config into its own config. */

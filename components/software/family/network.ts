@@ -14,7 +14,6 @@ export function network(spec: Spec): Network {
     podCidrs: values("podCidr"),
     serviceCidrs: values("serviceCidr"),
     domain: values("domain").join(),
-    routed: spec.serverConfig["flannel-backend"] === "host-gw",
   };
 }
 

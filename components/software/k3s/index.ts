@@ -58,5 +58,6 @@ export const k3s: Distribution = familyDistribution({
   alwaysEncrypts: false,
   fixed: ownFixed,
   ports: (spec) => udp("nodes", ...(overlayPorts[backendOf(spec)] ?? [])),
+  isRouted: (spec) => backendOf(spec) === "host-gw",
   ingress,
 });

@@ -1,0 +1,21 @@
+import { packagesOf } from "../../config/choices";
+import type { Spec } from "../../config/schema";
+import { list, readFacts, text } from "../../model/facts";
+import type { ReachableNode } from "../../model/situation";
+
+/** What survey_firewall says. A wanted rule has @NODE@ where it is needed once for each other node. */
+export const facts = { firewall: text, firewallWants: list, firewallHas: list };
+
+/** A firewall may also be installed by `packages`, after the survey. */
+export const hasFirewall = (spec: Spec, node: ReachableNode, kind: "ufw" | "firewalld"): boolean =>
+  readFacts(facts, node.report.facts).firewall === kind || packagesOf(spec, node).includes(kind);
+
+/** The indented commands with which a user adds a rule. */
+export function commandsFor(kind: string, rule: string): string[] {
+  if (kind === "ufw") return [`  sudo ufw ${rule}`];
+  const [zone, what, ...value] = rule.split(" ");
+  // Change both the running and the permanent rules, because --reload would drop the rules of running containers.
+  return ["", " --permanent"].map(
+    (scope) => `  sudo firewall-cmd${scope} --zone=${zone} --add-${what}='${value.join(" ")}'`,
+  );
+}
