@@ -145,6 +145,19 @@ export function diagnoseSsh(target: Target, stderr: string): Unreachable {
   );
 }
 
+/** The script ended with `status`, after it had printed `lines`. */
+export function diagnoseFailure(target: Target, status: number | null, lines: string[]): Failure {
+  const said = [`On ${describe(target)}:`, ...lines].join("\n");
+  if (status === 137)
+    return new Failure(
+      `${said}\nA command was killed, probably for lack of memory.`,
+      "Run `sudo journalctl -k` there to see why. Free some memory, and run the command again.",
+    );
+  return new Failure(
+    lines.length > 0 ? said : `${said}\nThe script ended with status ${status}, and gave no reason.`,
+  );
+}
+
 /** The login worked, but the script never began. */
 export function diagnoseShell(target: Target, status: number | null, output: string): Unreachable {
   const said = output.trim().split(/\r?\n/).slice(-3).join(" ") || "the login ended at once.";

@@ -1,16 +1,21 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
-import { Failure } from "../base/findings";
 import { progress } from "../base/progress";
 import { library, script } from "../base/scripts";
 import type { Settings } from "../model/bundle";
-import { describe } from "../model/describe";
 import { addFact, type Facts } from "../model/facts";
 import { formatSettings } from "../model/settings";
 import { scriptFoldersOf } from "../software/script-folders";
 import { close, connect, pipesRead } from "./connect";
-import { diagnoseDenial, diagnoseDrop, diagnoseHang, diagnoseShell, diagnoseSsh } from "./diagnose";
+import {
+  diagnoseDenial,
+  diagnoseDrop,
+  diagnoseFailure,
+  diagnoseHang,
+  diagnoseShell,
+  diagnoseSsh,
+} from "./diagnose";
 import type { Target } from "./target";
 import { startWatchdog } from "./watchdog";
 
@@ -106,8 +111,6 @@ export async function runScript(
   if (status === 255)
     throw begun ? diagnoseDrop(target, activity, said.stderr) : diagnoseSsh(target, said.stderr);
   if (!begun) throw diagnoseShell(target, status, said.stdout + said.stderr);
-  if (status !== 0) {
-    throw new Failure([`On ${describe(target)}:`, ...lines].join("\n"));
-  }
+  if (status !== 0) throw diagnoseFailure(target, status, lines);
   return facts;
 }

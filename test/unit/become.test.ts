@@ -4,6 +4,7 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { script } from "../../components/base/scripts";
+import { diagnoseFailure } from "../../components/remote/diagnose";
 import { useFolders } from "./support/files";
 
 /** It refuses with $REFUSAL, wants $PASSWORD if that is set, and keeps each line that it takes for a password. */
@@ -58,8 +59,16 @@ describe("becoming root", () => {
   it("ends by a signal if a shutdown ends the script, which the client reports as a lost connection", () =>
     assert.equal(visit("kill -TERM $$").signal, "SIGTERM"));
 
-  it("fails with the script's output if one of its commands is killed, as for lack of memory", () => {
-    const { status, signal } = visit("set -e; sh -c 'kill -KILL $$'; echo not reached");
-    assert.deepEqual([status, signal], [137, null]);
+  it("names a lack of memory if the script or one of its commands is killed", () => {
+    for (const kill of ["sh -c 'kill -KILL $$'", "kill -KILL $$"]) {
+      const { status, stdout } = visit(`set -e; printf began; ${kill}; echo not reached`);
+      const { message } = diagnoseFailure({ name: "pi", host: "192.0.2.11" }, status, [stdout]);
+      assert.match(message, /^On pi .*\nbegan\nA command was killed, probably for lack of memory/);
+    }
+  });
+
+  it("gives the status of a script that fails without a word", () => {
+    const { message } = diagnoseFailure({ name: "pi", host: "192.0.2.11" }, visit("exit 3").status, []);
+    assert.match(message, /status 3/);
   });
 });
