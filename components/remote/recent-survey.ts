@@ -1,6 +1,6 @@
 // `pulumi up` runs the program twice: for its preview, and then for the update. If the update follows at once, it need
 // not ask a host again to which the preview found nothing to do. The reports pass from one to the other in a file.
-import { execFile, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -16,17 +16,6 @@ const digestOf = (value: unknown): string => createHash("sha256").update(JSON.st
 
 /** Beside the sockets of the SSH connections, where only this user can read it. */
 const fileOf = (run: string): string => join(sshFolder(), prefix + digestOf(run).slice(0, 16));
-
-/** Pulumi starts its language host, and that starts the program. */
-const describeGrandparent = 'ps -ww -o pid= -o lstart= -o args= -p $(ps -o ppid= -p "$0")';
-
-/** A text that only the two runs of the program within one `pulumi up` share. Undefined under any other command. */
-export const currentUp = (): Promise<string | undefined> =>
-  new Promise((resolve) => {
-    execFile("sh", ["-c", describeGrandparent, `${process.ppid}`], { timeout: 5000 }, (error, line) =>
-      resolve(!error && /[ /]pulumi( .*)? (up|update)\s/.test(line) ? line : undefined),
-    );
-  });
 
 interface Kept {
   /** When the survey began, in milliseconds. */

@@ -54,7 +54,7 @@ describe("the reports that a preview keeps for its update", () => {
   /** What two runs of the program make of a command that starts each through a language host. */
   function seenUnder(...command) {
     const [name, ...args] = command;
-    const program = `require("./components/remote/recent-survey").currentUp().then((run) => console.log(JSON.stringify(run ?? null)))`;
+    const program = `require("./components/remote/current-up").currentUp().then((run) => console.log(JSON.stringify(run ?? null)))`;
     const script = `for _ in 1 2; do sh -c 'node --require ./bin/sources.js -e "$PROGRAM"; exit'; done`;
     fs.writeFileSync(path.join(home, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
     const options = { cwd: root, encoding: "utf8", env: { ...process.env, PROGRAM: program } };

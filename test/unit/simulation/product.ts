@@ -57,7 +57,7 @@ const overridesFor = (story, load) => ({
   }),
   "remote/knock": () => ({ knock: knockOver(story) }),
   "remote/connect": () => ({ disconnect: async () => {} }),
-  "remote/recent-survey": () => ({ currentUp: async () => undefined }),
+  "remote/current-up": () => ({ currentUp: async () => undefined }),
   "base/scripts": () => ({ shippedFiles: () => ({}) }),
   "model/user-data": () => ({ compactCloudConfig: () => ({}), formatUserData: () => "" }),
   "remote/tunnel/jump-host": () => ({ hasJumpHost: () => false }),
