@@ -25,4 +25,5 @@ for (const [name, functions] of Object.entries(deferred)) {
 require("@pulumi/pulumi/runtime/closure/v8Hooks").isInitializedAsync = async () => {};
 
 // The SDK would send Pulumi several debug messages for each resource, one after another, and wait for them at the end.
-require("@pulumi/pulumi/log").debug = async () => {};
+// With tracing on, this is left alone: the SDK must then load its instrumentation before the gRPC that this loads.
+if (!process.env.TRACEPARENT) require("@pulumi/pulumi/log").debug = async () => {};
