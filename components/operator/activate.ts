@@ -21,8 +21,8 @@ export async function activate(job: Job, { orders }: Shown["activate"]): Promise
     runSteps(target, { ...job, drained, partition: await partitionAround(target, job.peers) });
 
   // Looking for a partition takes a visit to every server, and is needed only if this one has to run its steps.
-  let needs = await runSteps(target, { ...job, unchecked: isServer(target) });
-  if (needs === "look") needs = await apply();
+  let needs = await runSteps(target, { ...job, partitionUnknown: isServer(target) });
+  if (needs === "partition-check") needs = await apply();
   if (needs === "demotion") {
     await demote(job);
     needs = await apply();

@@ -19,7 +19,7 @@ export interface ActivationOptions {
   /** Why etcd cannot spare the node, if the node must restart. */
   partition?: string;
   /** Nobody has looked for such a partition. */
-  unchecked?: boolean;
+  partitionUnknown?: boolean;
 }
 
 /** Nodes cannot log in to each other, so what one needs from another, such as a token, goes this way. */
@@ -42,7 +42,7 @@ function runErrand(
 
 /**
  * Activates a node's staged bundle, and waits until it is Ready. The node may answer that it needs a
- * "demotion", a "drain" or a "look" for partitions first, or a "patch" or a "reboot" afterwards.
+ * "demotion", a "drain" or a "partition-check" first, or a "patch" or a "reboot" afterwards.
  */
 export async function runSteps(
   target: Target,
@@ -54,7 +54,7 @@ export async function runSteps(
     GRANT: options.grant ?? ("" as const),
     DRAINED: options.drained ?? false,
     UNTIL_VOTER: options.untilVoter ?? false,
-    UNCHECKED: options.unchecked ?? false,
+    PARTITION_UNKNOWN: options.partitionUnknown ?? false,
     PARTITION: options.partition ?? "",
   };
   const activate = (reply: string) => visit(target, "activate", { ...settings, ERRAND_REPLY: reply });

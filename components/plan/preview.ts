@@ -21,7 +21,7 @@ const impliedBy: Partial<Record<Kind, Kind[]>> = {
 };
 
 /** The actions that disturb nothing that runs. */
-const quiet: Kind[] = ["change", "rotate", "inform", "snapshot", "label"];
+const harmless: Kind[] = ["change", "rotate", "inform", "snapshot", "label"];
 
 /** With more lines than this, equal ones are grouped. */
 const mostLines = 10;
@@ -31,9 +31,10 @@ export function wordsOf(actions: Action[]): string {
   const implied = actions.flatMap(({ kind }) => impliedBy[kind] ?? []);
   if (actions.some(({ kind }) => kind !== "inform")) implied.push("inform");
   const words = actions.filter(({ kind }) => !implied.includes(kind)).map((action) => action.words);
-  const isQuiet =
-    has(actions, "change", "rotate", "inform", "label") && actions.every(({ kind }) => quiet.includes(kind));
-  return [...new Set(words), ...(isQuiet ? ["nothing restarts"] : [])].join("; ");
+  const restartsNothing =
+    has(actions, "change", "rotate", "inform", "label") &&
+    actions.every(({ kind }) => harmless.includes(kind));
+  return [...new Set(words), ...(restartsNothing ? ["nothing restarts"] : [])].join("; ");
 }
 
 /** Names with consecutive numbers are given as a range, such as "pi-4 to pi-60". */

@@ -45,13 +45,13 @@ export const visits = {
       GRANT: oneOf("", "found", "restore", "reset"),
       DRAINED: flag,
       UNTIL_VOTER: flag,
-      /** The operator has not looked for a partition. A node that has to run its steps then needs a "look" first. */
-      UNCHECKED: flag,
+      /** The operator has not looked for a partition. A node that has to run its steps then needs a "partition-check" first. */
+      PARTITION_UNKNOWN: flag,
       PARTITION: text,
       ERRAND_REPLY: text,
     },
     facts: {
-      needs: oneOf("", "demotion", "drain", "errand", "look", "patch", "reboot"),
+      needs: oneOf("", "demotion", "drain", "errand", "partition-check", "patch", "reboot"),
       /** As "NAME member|server QUESTION_IN_BASE64". */
       errand: text,
     },

@@ -143,8 +143,12 @@ main() {
   if [[ -z $needs ]] && ! already_applied; then
     [[ -n $GRANT ]] || require_in_place
     rm -f "$REPLY_FILE"
-    [[ -n $ERRAND_REPLY || $UNCHECKED == true ]] || errand=$(cluster_errand)
-    if [[ $UNCHECKED == true ]]; then needs=look; elif [[ -n $errand ]]; then needs=errand; else apply; fi
+    if [[ $PARTITION_UNKNOWN == true ]]; then
+      needs=partition-check
+    else
+      [[ -n $ERRAND_REPLY ]] || errand=$(cluster_errand)
+      if [[ -n $errand ]]; then needs=errand; else apply; fi
+    fi
   fi
   if [[ -z $needs ]] && patch_is_due; then needs="patch"; fi
   if [[ -z $needs ]] && reboot_is_due; then needs=reboot; fi

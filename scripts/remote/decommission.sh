@@ -22,12 +22,8 @@ stop_node() {
 
 main() {
   local fault
-  if ! is_ours; then
-    ! is_in_use || fail "The host at this address is not node $NODE_NAME any more, and was left as it is." \
-      "Check whether the hosts have new addresses, and run the command again."
-    fact unwritable ''
-    return
-  fi
+  is_ours || fail "The host at this address is not node $NODE_NAME any more, and was left as it is." \
+    "Check whether the hosts have new addresses, and run the command again."
   # Before the lock, which a run that waits for a dead cluster would hold.
   stop_units 'k3s-bootstrap*'
   lock

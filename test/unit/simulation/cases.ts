@@ -22,7 +22,7 @@ const activate = (more) => [
     GRANT: "",
     DRAINED: false,
     UNTIL_VOTER: false,
-    UNCHECKED: false,
+    PARTITION_UNKNOWN: false,
     PARTITION: "",
     ERRAND_REPLY: "",
     ...more,
@@ -87,8 +87,8 @@ export const cases = {
 
   "an activation before the look for a partition": [
     server,
-    activate({ UNCHECKED: "true" }),
-    { facts: { needs: "look" } },
+    activate({ PARTITION_UNKNOWN: "true" }),
+    { facts: { needs: "partition-check" } },
   ],
   "the activation of a foreign host": [foreign, activate(), { fails: /not marked as node n1/ }],
   "the activation of another bundle": [
@@ -189,6 +189,7 @@ export const cases = {
     ["decommission"],
     { fails: /not node n1 any more/, after: { running: true, decommissioned: false } },
   ],
+  "a blank host's decommissioning": [{}, ["decommission"], { fails: /not node n1 any more/ }],
   "cleaning a host that was not decommissioned": [server, clean, { after: { marked: true, data: "etcd" } }],
   "cleaning a decommissioned host": [
     { ...server, decommissioned: true },

@@ -25,6 +25,17 @@ const filesIn = (input) => {
   };
 };
 
+/** What a host reports once its data is on the disk that these settings declare. */
+const pinnedDisk = (settings) => ({
+  diskPinned: true,
+  diskPinAttached: true,
+  diskPin: [
+    `NAME=${settings.DATA_DISK}`,
+    "UUID=the-uuid",
+    ...["SUBVOLUME", "FOLDER", "KUBELET"].map((key) => `${key}=${settings[`DATA_DISK_${key}`]}`),
+  ],
+});
+
 /** All of a bundle but its runtime settings, which differ from run to run. */
 const lastingPart = memoised((input) => {
   const textOf = filesIn(input);
@@ -33,6 +44,7 @@ const lastingPart = memoised((input) => {
   const digestOf = (path) => `${path}=${sha256(textOf(`root${path}`))}`;
   const tokenOf = (role) => textOf(`root/etc/rancher/k3s/${role}-token`).trim();
   const restartFiles = files.filter(([, effect]) => effect === "restart").map(([, , path]) => path);
+  const steps = [...input.matchAll(/^user-steps\/(.*)$/gm)];
   const values = Object.fromEntries(settings.map(splitSetting));
   return {
     digest: textOf("digest"),
@@ -41,7 +53,13 @@ const lastingPart = memoised((input) => {
     tokens: { server: tokenOf("server"), agent: tokenOf("agent") },
     earlierTokens: linesOf(textOf("earlier-tokens")),
     fingerprint: [values.VERSION, ...restartFiles.map(digestOf)].join(),
-    facts: { settings, restartFiles, digests: files.map(([, , path]) => digestOf(path)) },
+    facts: {
+      settings,
+      restartFiles,
+      digests: files.map(([, , path]) => digestOf(path)),
+      stepDigests: steps.map(([path, name]) => `${name}=${sha256(textOf(path))}`),
+      disk: values.DATA_DISK ? pinnedDisk(values) : undefined,
+    },
   };
 });
 

@@ -109,12 +109,14 @@ function survey(visit, settings) {
     destroyed: host.destroyed,
     digests: active?.facts.digests,
     restartFiles: active?.facts.restartFiles,
+    stepDigests: active?.facts.stepDigests,
     bundleDigest: active?.digest,
     drift: node.driftOf(host),
     rebootDue: node.isDue("reboot", host, settings),
     patchDue: node.isDue("patch", host, settings),
     removals: host.removals,
     ...rotationFacts(host),
+    ...active?.facts.disk,
     ...host.moreFacts?.(),
   });
 }
@@ -191,7 +193,7 @@ async function activate(visit, settings) {
   const isSame =
     active?.digest === staged.digest && isDeepStrictEqual(active.runtimeSettings, staged.runtimeSettings);
   if (settings.GRANT || !host.applied || !isSame || node.driftOf(host).length > 0) {
-    if (settings.UNCHECKED === "true") return { needs: "look" };
+    if (settings.PARTITION_UNKNOWN === "true") return { needs: "partition-check" };
     await apply(visit, settings);
   }
   return { needs: ["patch", "reboot"].find((request) => node.isDue(request, host, staged.settings)) };
@@ -341,9 +343,7 @@ export const scripts = {
   "after-patch": onOurs(afterPatch),
   decommission(visit, settings) {
     if (!isOurs(visit.host, settings))
-      return isInUse(visit.host)
-        ? fail(`The host at this address is not node ${settings.NODE_NAME} any more.`)
-        : undefined;
+      fail(`The host at this address is not node ${settings.NODE_NAME} any more.`);
     visit.host.decommissioned = true;
     node.disable(visit, "decommission");
   },
