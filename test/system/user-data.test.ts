@@ -28,7 +28,7 @@ describe("cloud-init", () => {
     const spec = specOf({ nodes: entries("s1") });
     const bundle = renderBundle(spec, spec.nodes[0], materials);
     const write =
-      "cat >/root/given; cloud-init --file /root/given single --name write_files --frequency always";
+      "cat >/root/given; cloud-init single --file /root/given --name write_files --frequency always";
     await on(host, write, formatUserData(compactCloudConfig(bundle)));
     for (const path of ["lib.sh", "runner.sh"]) {
       const written = await on(host, `cat /var/lib/bramble/staged/${path}`);
