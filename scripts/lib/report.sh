@@ -2,10 +2,8 @@
 # The facts that more than one visit reports.
 
 report_host() {
-  local clock
-  printf -v clock '%(%s)T'
   fact architecture "$(uname -m)"
-  fact clock "$clock"
+  fact clock "$(date +%s)"
   fact machineId "$(text_of /etc/machine-id)"
   fact sshAddress "$SSH_ADDRESS"
   global_addresses | cut -d' ' -f1,2 | facts interfaces
