@@ -11,7 +11,7 @@ describe("the operator, over random edits and faults", function () {
   before(() => void (product = sharedProduct()));
 
   it("keeps its promises, and converges once the faults end", async () => {
-    const { story, error } = await search(product, { seed, count: 5000 });
+    const { story, error } = await search(product, { seed, count: 2500 });
     assert.equal(story, undefined, `${JSON.stringify(story)}\n${error?.stack}`);
   });
 

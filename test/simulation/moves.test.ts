@@ -1,8 +1,8 @@
 // Hosts that get new addresses, on simulated hosts.
 import assert from "node:assert/strict";
-import { builtStory, sharedProduct, threeServers } from "./simulation/built";
-import { checkHealthy } from "./simulation/promises";
-import { search } from "./simulation/search";
+import { builtStory, sharedProduct, threeServers } from "../unit/simulation/built";
+import { checkHealthy } from "../unit/simulation/promises";
+import { search } from "../unit/simulation/search";
 
 const seed = 20261229;
 const five = { ...threeServers, n4: "server", n5: "server" };

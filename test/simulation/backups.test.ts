@@ -1,9 +1,9 @@
 // Restores from a backup, with the run killed or a host's power cut at each of its visits in turn.
 import assert from "node:assert/strict";
-import { backupConfig, takeBackups } from "./simulation/backups";
-import { blankStory } from "./simulation/built";
-import { emptyState } from "./simulation/engine";
-import { converge } from "./simulation/remedies";
+import { backupConfig, takeBackups } from "../unit/simulation/backups";
+import { blankStory } from "../unit/simulation/built";
+import { emptyState } from "../unit/simulation/engine";
+import { converge } from "../unit/simulation/remedies";
 
 const roles = { n1: "server", n2: "server", n3: "server", n4: "agent" };
 const names = Object.keys(roles);
