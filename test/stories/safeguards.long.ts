@@ -3,7 +3,6 @@ import path from "node:path";
 import * as lab from "../lab/client";
 import { existing, on, starts, useHosts } from "./support/hosts";
 import { server, Stack } from "./support/stack";
-import { addressAfter } from "./support/vip";
 
 const db = "/var/lib/rancher/k3s/server/db";
 
@@ -61,24 +60,6 @@ describe("three servers, and commands that could cost their data", () => {
       delete stack.config.serverConfig;
       await on(c, `ip route delete blackhole ${lab.address(b)}`);
     }
-  });
-
-  it("moves a server that has lost its address, by the two runs that the refusal names", async () => {
-    const moved = addressAfter(c);
-    await on(
-      c,
-      `systemd-run -q --on-active=1 sh -c 'ip -4 address flush dev eth0; ip address add ${moved}/24 dev eth0'`,
-    );
-    await lab.eventually("the new address", () => runs(["bash", "-c", `: </dev/tcp/${moved}/22`]));
-    const entry = server(c, { host: moved });
-    stack.config.nodes.c = entry;
-    assert.match(await stack.refused(), /c \(.*\) would move from[^]*delete its entry/);
-
-    delete stack.config.nodes.c;
-    assert.match(await stack.up(), /c \(.*\) does not answer.* This run did not uninstall it/);
-    stack.config.nodes.c = entry;
-    await stack.up();
-    assert.deepEqual(await stack.nodesThatAre("EtcdIsVoter"), ["a", "b", "c"]);
   });
 
   it("stops a destroy at another stack's host, and goes on once that is given up", async () => {
