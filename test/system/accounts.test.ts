@@ -43,6 +43,8 @@ describe("a snippet's accounts, under cloud-init", () => {
       const id = name.replace(/\W/g, "");
       fs.writeFileSync(operator.path("user-data"), userData(snippetWith(operator.key(id)), ours));
       await reimage(host, operator.path("user-data"));
+      // For `ssh_pwauth`, cloud-init restarts sshd, which cuts off a login that has just begun.
+      await lab.eventually("cloud-init's config", () => on(host, "systemctl is-active cloud-config.service"));
       for (const key of [path.join(lab.home, ".ssh/id_ed25519"), operator.path(id)]) {
         const options = [
           "BatchMode=yes",
