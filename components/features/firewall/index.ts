@@ -9,7 +9,7 @@ import type { ReachableNode, Situation } from "../../model/situation";
 import { distributionOf } from "../../software";
 import { peerAddresses, peerSettings } from "../peers";
 import { portsOf } from "../ports";
-import { commandsFor, facts, hasFirewall } from "./rules";
+import { facts, firewallsOf, remedyFor } from "./rules";
 import { checkTrust, trustSettings } from "./trusted-nodes";
 
 function settings(spec: Spec, node: NodeSpec): Settings {
@@ -39,10 +39,7 @@ function checkHost(node: ReachableNode, situation: Situation): Finding[] {
       code: "firewall-closed",
       node: node.name,
       cause: `${describe(node)} runs ${firewall}, which is not open for the cluster.`,
-      remedy: [
-        "Set `firewall: open`, or `ignore` if rules of your own cover it, or run on that host:",
-        ...missing.flatMap((rule) => commandsFor(firewall, rule)),
-      ],
+      remedy: remedyFor(firewall, missing),
     }),
   ];
 }
@@ -54,8 +51,7 @@ const checkHosts = (situation: Situation) =>
 
 function runtimeSettings(situation: Situation, node: ReachableNode): Settings {
   const { spec } = situation;
-  const opens =
-    spec.firewall === "open" && (hasFirewall(spec, node, "ufw") || hasFirewall(spec, node, "firewalld"));
+  const opens = spec.firewall === "open" && firewallsOf(spec, node).length > 0;
   return opens ? { ...peerSettings(situation, node), ...trustSettings(situation, node) } : {};
 }
 

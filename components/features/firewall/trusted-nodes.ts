@@ -8,10 +8,12 @@ import { describe } from "../../model/describe";
 import { readFacts } from "../../model/facts";
 import { addressesOf, type ReachableNode, type Situation } from "../../model/situation";
 import { distributionOf } from "../../software";
-import { commandsFor, facts, hasFirewall } from "./rules";
+import { facts, firewallsOf, remedyFor } from "./rules";
 
 const mustTrustNodes = ({ spec }: Situation, node: ReachableNode) =>
-  distributionOf(spec).network(spec).routed && runsPods(node) && hasFirewall(spec, node, "firewalld");
+  distributionOf(spec).network(spec).routed &&
+  runsPods(node) &&
+  firewallsOf(spec, node).includes("firewalld");
 
 /** That zone opens every port, so a node that is being removed is not among these, although it is still a peer. */
 function addressesToTrust(situation: Situation, node: ReachableNode): string {
@@ -38,10 +40,10 @@ export function checkTrust(node: ReachableNode, situation: Situation): Finding[]
       code: "firewall-forwarding",
       node: node.name,
       cause: `${describe(node)} runs firewalld, which may keep other nodes from reaching its pods, since the pod network has no tunnel.`,
-      remedy: [
-        "Set `firewall: open`, or `ignore` if rules of your own cover it, or run on that host:",
-        ...missing.flatMap((address) => commandsFor(firewall, `trusted source ${address}`)),
-      ],
+      remedy: remedyFor(
+        firewall,
+        missing.map((address) => `trusted source ${address}`),
+      ),
     }),
   ];
 }
