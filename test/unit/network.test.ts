@@ -134,6 +134,15 @@ describe("firewall", () => {
         assert.equal(trusted(routed({ serverConfig: { "flannel-backend": backend } })), undefined);
     });
 
+    it("trusts the pod and service ranges, with a tunnel too", () => {
+      for (const chosen of [routed(), spec]) {
+        const script = `FIREWALL_PUBLIC_PORTS= FIREWALL_RANGES='${nodeSettings(chosen, chosen.nodes[0]).FIREWALL_RANGES}'
+          firewalld_zone() { echo public; }; node_address() { echo 192.0.2.11; }
+          firewalld_wanted | sed -n 's/^trusted source //p' | xargs`;
+        assert.equal(inLibrary(folderOf({}), script), "10.42.0.0/16 10.43.0.0/16");
+      }
+    });
+
     it("stops trusting an address in the run that removes its node", () => {
       const runtimeSettings = [
         "PEERS=192.0.2.11 192.0.2.12 192.0.2.13",
