@@ -53,7 +53,7 @@ const overridesFor = (story, load) => ({
     },
   }),
   "remote/run-script": () => ({
-    runScript: visitOver(story, { ...load(fileOf("remote/diagnose")), ...load(fileOf("base/findings")) }),
+    runScript: visitOver(story, load(fileOf("remote/diagnose"))),
   }),
   "remote/knock": () => ({ knock: knockOver(story) }),
   "remote/connect": () => ({ disconnect: async () => {} }),

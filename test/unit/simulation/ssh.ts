@@ -55,7 +55,7 @@ export const knockOver = (current) => async (target) => {
   return Boolean(greets);
 };
 
-export function visitOver(current, { diagnoseSsh, diagnoseHang, diagnoseDrop, Failure }) {
+export function visitOver(current, { diagnoseSsh, diagnoseHang, diagnoseDrop, diagnoseFailure }) {
   return async (target, name, settings, { input, seconds = target.stepSeconds + 30 } = {}) => {
     const story = current();
     const { clock, world } = story;
@@ -84,7 +84,7 @@ export function visitOver(current, { diagnoseSsh, diagnoseHang, diagnoseDrop, Fa
     if (result instanceof Error && !(result instanceof ScriptFailed)) throw result;
     if (!host.on || host.bootId !== bootId)
       return failAfter(clock, process, 30, diagnoseDrop(target, name, ""));
-    if (result instanceof Error) throw new Failure(`On ${target.name} (${target.host}):\n${result.message}`);
+    if (result instanceof Error) throw diagnoseFailure(target, 1, [result.message]);
     return result;
   };
 }
